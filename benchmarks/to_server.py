@@ -4,23 +4,22 @@ import re
 
 import psycopg
 
-from hardwon.store import index
 from hardwon.store.location import open_store
 
-TABLES = ("state", "records", "documents", "vocabulary")
+TABLES = ("state", "records", "documents", "vocabulary", "bitmaps")
 
 
 def copy_notes(file, url):
     """Replace what the store at `url` holds. Its indexes are built once the rows are in."""
     source, store = open_store(file), open_store(url)
     schema = store.value("SELECT current_schema()")
-    names = ", ".join([*TABLES, "postings"])
+    names = ", ".join(TABLES)
     with psycopg.connect(re.sub(r"[?&]schema=\w+", "", url), autocommit=True) as server:
         server.execute(f"SET search_path = {schema}; SET maintenance_work_mem = '512MB'")
         server.execute(f"TRUNCATE {names} CASCADE")
         indexes = server.execute(
             "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = current_schema()"
-            " AND tablename IN ('records', 'postings') AND indexdef NOT LIKE '%UNIQUE%'"
+            " AND tablename = 'records' AND indexdef NOT LIKE '%UNIQUE%'"
         ).fetchall()
         for name, _ in indexes:
             server.execute(f"DROP INDEX {name}")
@@ -28,12 +27,6 @@ def copy_notes(file, url):
             columns = ", ".join(source.columns(table))
             rows = source.connection.execute(f"SELECT {columns} FROM {table}")
             _copy(server, f"{table} ({columns})", rows)
-        documents = source.connection.execute("SELECT number, terms, weights FROM documents")
-        postings = (
-            (number, '{"' + '","'.join(index.tokens(*document)) + '"}', " " * 2048)
-            for number, *document in documents
-        )
-        _copy(server, "postings", postings)
         for _, definition in indexes:
             server.execute(definition)
         server.execute(f"VACUUM ANALYZE {names}")

@@ -21,7 +21,9 @@ def answers(memory):
     [
         "DELETE FROM documents",
         "DELETE FROM vocabulary",
-        "postings",
+        "DELETE FROM bitmaps WHERE term = 'filler'",
+        "UPDATE bitmaps SET places = bits WHERE term = 'filler'",
+        "UPDATE vocabulary SET documents = 2 WHERE term = '17'",
         "DELETE FROM attempts",
         "DELETE FROM fix_signatures",
         "DELETE FROM fix_attempts",
@@ -30,12 +32,12 @@ def answers(memory):
     ],
 )
 def test_damage_to_what_is_derived_is_found_and_rebuilt(memory, damage):
-    memory.write_many({"content": f"filler {n}"} for n in range(40))
+    memory.write_many({"content": f"filler {n}"} for n in range(200))
     stock(memory)
     before, db = answers(memory), memory._context.db
     assert faults(memory) == {}
     with db.transaction():
-        db.clear_postings() if damage == "postings" else db.execute(damage)
+        assert db.execute(damage)
     assert "doctor --rebuild" in faults(memory)["index"].remedy
     memory.rebuild()
     assert (faults(memory), answers(memory)) == ({}, before)

@@ -1,9 +1,11 @@
+import time
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon import Step
-from hardwon.recall import keywords
+from hardwon.store import records
 
 
 def found(memory, query, **options):
@@ -88,9 +90,7 @@ def test_operators_work_only_on_request(memory):
         assert found(memory, query, operators=True) == notes[2:]
 
 
-def test_a_small_project_is_not_crowded_out_by_a_large_one(memory, monkeypatch):
-    monkeypatch.setattr(keywords, "LEAST_POSTINGS", 50)
-    monkeypatch.setattr(keywords, "POSTINGS_SHARE", 0)
+def test_a_small_project_is_not_crowded_out_by_a_large_one(memory):
     memory.write("a long and rambling remark that mentions the cache only once, in passing")
     memory.using(project="blog").write_many({"content": "cache"} for _ in range(400))
     assert len(found(memory, "cache")) == 1
@@ -130,3 +130,21 @@ def test_a_qualifier_reorders_matches_and_brings_in_none(memory):
     memory.write("The oven is not hot")
     assert [hit.id for hit in memory.search("customers not paid")] == [negated.id, plain.id]
     assert [hit.id for hit in memory.search("customers paid")] == [plain.id, negated.id]
+
+
+def test_a_phrase_is_sought_only_among_the_records_with_all_its_words(memory, monkeypatch):
+    wanted = memory.write("a long and rambling remark on the stale cache, made only in passing")
+    memory.write_many({"content": word} for word in ["stale", "cache"] * 300)
+    loaded, get_many = [], records.get_many
+    monkeypatch.setattr(
+        records, "get_many", lambda db, ids: loaded.extend(ids) or get_many(db, ids)
+    )
+    assert found(memory, '"the stale cache"', operators=True) == [wanted.text]
+    assert loaded == [wanted.id]
+
+
+def test_a_filter_that_the_index_lacks_still_finds_the_weakest_match(memory):
+    memory.write_many({"content": "cache"} for _ in range(900))
+    time.sleep(0.002)
+    late = memory.write("a long and rambling remark that mentions the cache only once, in passing")
+    assert found(memory, "cache", since=late.created) == [late.text]

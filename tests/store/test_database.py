@@ -79,16 +79,6 @@ def test_a_snapshot_does_not_see_later_writes(db, store):
     assert buried(db) == ["later"]
 
 
-def test_postings_are_newest_first_and_keep_to_the_facets(db):
-    documents = [(n, ["all:1", f"own{n}:2", f"@p{n % 3}:0", f"@k{n % 2}:0"]) for n in range(1, 13)]
-    with db.transaction():
-        db.add_postings(documents)
-        db.remove_postings(documents[-1:])
-    assert db.postings(["own4:2", "none:1", "all:1"], [], 3) == [[4], [], [11, 10, 9]]
-    assert db.postings(["all:1"], [["@p0:0", "@p1:0"], ["@k0:0"]], 99) == [[10, 6, 4]]
-    assert db.postings([], [], 3) == []
-
-
 def test_a_key_at_the_limit_fits_in_any_script(memory):
     key = "".join(chr(0x20000 + n * 7919 % 40000) for n in range(limits.NAME_CHARS))
     assert memory.get(key) is None

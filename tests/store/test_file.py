@@ -117,3 +117,19 @@ def test_importing_the_package_creates_nothing_and_prints_nothing(spawn, home):
     process = spawn("-c", "from hardwon import HardwonError, Memory, Step")
     assert process.communicate() == ("", "")
     assert list(home.rglob("*")) == [home / "work"]
+
+
+def test_a_forget_that_cannot_rewrite_the_file_says_what_remains(file_memory, monkeypatch):
+    note, db = file_memory.write("the door opens to a knock"), file_memory._context.db
+    execute = db.execute
+
+    def without_room(sql, **parameters):
+        if sql == "VACUUM":
+            raise StoreError("the disk is full")
+        return execute(sql, **parameters)
+
+    monkeypatch.setattr(db, "execute", without_room)
+    with pytest.raises(StoreError, match=r"are forgotten.*disk is full.*--rebuild"):
+        file_memory.forget(note.id)
+    assert file_memory.get(note.id) is None
+    assert b"knock" not in on_disk(file_memory)

@@ -1,31 +1,31 @@
 """Score records by the terms that they share with a query.
 
 The score is a cosine: the record's stored weights against the query's, which carry rarity. The
-database only proposes candidates, so SQLite and PostgreSQL give the same results.
+index gives every record a rough score, and the best of them are then scored exactly.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator
-from itertools import islice
+from functools import reduce
+from itertools import count
+from operator import and_, or_
 
+from hardwon.recall.estimates import Estimates
 from hardwon.recall.match import Match
-from hardwon.store import index
+from hardwon.store import index, postings
 from hardwon.store.database import Database
 from hardwon.store.filters import Filter
 from hardwon.text import everyday
 from hardwon.text.terms import STOP_WORDS
 
-LEAST_POSTINGS = 14_000
-POSTINGS_SHARE = 0.07
-"""A search reads this many postings for each record in the store."""
-LISTS_READ = 160
-CANDIDATES = 200
-CANDIDATES_SHARE = 0.0014
-"""The larger the store, the more records have nearly the same estimate as the best."""
-NARROW = 0.7
-"""A filter that passes more than this share costs less on the candidates than in the index."""
+CANDIDATES = 100
+LARGEST_BATCH = 3_200
+ESTIMATED_TERMS = 128
+"""Of a longer query, the terms that weigh least count only in the exact score."""
+GAINS = (1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16)
+"""What a term's weight is rounded to. Each binary digit that is set costs an addition."""
 
 WHOLE_QUERY_EVIDENCE = 1.5
 """A project's main topics are not rare in it, yet a record with every word asked is no chance."""
@@ -39,17 +39,17 @@ IMAGINED_RECORDS = 100
 class Keywords:
     """A query's terms, weighed against one snapshot of the store."""
 
-    def __init__(self, db: Database, counts: dict[str, float], only: Filter) -> None:
+    def __init__(
+        self, db: Database, counts: dict[str, float], only: Filter, required: Collection[str] = ()
+    ) -> None:
+        """A candidate has every `required` term."""
         self.db = db
         self.only = only
-        facets = index.facets(only)
+        facets = [*index.facets(only), *([term] for term in required)]
         marks = [index.EVERY, *(term for facet in facets for term in facet)]
-        self._tiers = index.frequencies(db, [*counts, *marks])
+        self._entries = index.entries(db, [*counts, *marks])
         self.total = self._having(index.EVERY)
-        sized = [(sum(map(self._having, facet)), facet) for facet in facets]
-        narrow = [(size, facet) for size, facet in sized if size < NARROW * self.total]
-        self._share = min((size for size, _ in narrow), default=self.total) / max(self.total, 1)
-        self._facets = [[index.token(term, 0) for term in facet] for _, facet in narrow]
+        self._facets = [facet for facet in facets if sum(map(self._having, facet)) != self.total]
         self._subjects = counts.keys() - STOP_WORDS or set(counts)
         """The terms that can bring a record in. The others only reorder."""
         self.rarity = {term: self._rarity(term) for term in counts}
@@ -57,17 +57,14 @@ class Keywords:
         length = math.hypot(*weights.values())
         self.weights = {term: weight / length for term, weight in weights.items()}
 
-    def candidates(self, *, few: bool = False) -> Iterator[list[Match]]:
-        """Scored records that pass the filter, in batches, the most promising first.
-
-        With `few`, a small store's batches are small too, as its estimates are close.
-        """
-        numbers = _highest_first(self._estimates())
-        size = max(CANDIDATES, int(CANDIDATES_SHARE * self.total))
-        if few:
-            size = min(size, CANDIDATES // 4 + self.total // 100)
-        while batch := list(islice(numbers, size)):
-            yield self.score(batch)
+    def candidates(self, first: int) -> Iterator[list[int]]:
+        """The documents that may match, the most promising first, in batches that grow."""
+        numbers = index.numbers(self.db)
+        passing = self._passing(numbers)
+        if passing != 0:
+            sizes = (min(first * 2**step, max(first, LARGEST_BATCH)) for step in count())
+            for batch in self._estimates(numbers).best_first(passing, sizes):
+                yield [numbers.start + position for position in batch]
 
     def score(self, numbers: Collection[int]) -> list[Match]:
         """The exact score of each of these documents that passes the filter."""
@@ -83,40 +80,29 @@ class Keywords:
             matches.append(Match(number, id, shared, evidence))
         return matches
 
-    def _estimates(self) -> bytearray:
-        """A rough score for each document number. Bytes add up four times as fast as a dict."""
-        estimates = bytearray(self.db.state.documents + 1)
-        gains, most = self._lists()
-        postings = self.db.postings(list(gains), self._facets, most) if gains else []
-        for gain, numbers in zip(gains.values(), postings, strict=True):
-            raised = [*range(gain, 256), *[255] * gain]
-            for number in numbers:
-                estimates[number] = raised[estimates[number]]
+    def _passing(self, numbers: range) -> int | None:
+        """The documents with the filter's facets and the required terms; None if that is all."""
+        if not self._facets:
+            return None
+        known = self._entries
+        marks = {term: known[term] for facet in self._facets for term in facet if term in known}
+        having = {term: reduce(or_, own) for term, own in postings.planes(self.db, marks, numbers)}
+        each = (reduce(or_, (having.get(term, 0) for term in facet), 0) for facet in self._facets)
+        return reduce(and_, each)
+
+    def _estimates(self, numbers: range) -> Estimates:
+        known = sorted(self._subjects & self._entries.keys(), key=lambda t: (-self.weights[t], t))
+        wanted = {term: self._entries[term] for term in known[:ESTIMATED_TERMS]}
+        estimates = Estimates()
+        for term, planes in postings.planes(self.db, wanted, numbers):
+            exact = GAINS[-1] * self.weights[term] / self.weights[known[0]]
+            gain = min(GAINS, key=lambda rounded: abs(rounded - exact))
+            for digit, plane in enumerate(planes):
+                estimates.add(plane, gain << digit)
         return estimates
 
-    def _lists(self) -> tuple[dict[str, int], int | None]:
-        """The tokens that are worth reading, with what each adds to an estimate.
-
-        If even the best list is too long, also how much of it to read.
-        """
-        lists = sorted(
-            (-self.weights[term] * index.TIER_WEIGHTS[tier], index.token(term, tier), size)
-            for term in self._subjects
-            for tier, size in self._tiers.get(term, {}).items()
-        )
-        gains: dict[str, int] = {}
-        room = budget = max(LEAST_POSTINGS, int(POSTINGS_SHARE * self.total))
-        for gain, token, size in lists if self._share else ():
-            cost = int(size * self._share**0.5)  # what a filter drops is skipped, but not for free
-            if cost <= room or not gains:
-                gains[token] = math.ceil(-gain)
-                room -= cost
-            if len(gains) == LISTS_READ:
-                break
-        return gains, budget if room < 0 else None
-
     def _having(self, term: str) -> int:
-        return sum(self._tiers.get(term, {}).values())
+        return self._entries[term][0] if term in self._entries else 0
 
     def _rarity(self, term: str) -> float:
         """Inverse document frequency, scaled so that a term in just one record has 1."""
@@ -125,13 +111,3 @@ class Keywords:
         if term not in self._subjects:
             return min(rarity, QUALIFIER_RARITY)
         return min(rarity, GENERIC_RARITY) if term in everyday.generic() else rarity
-
-
-def _highest_first(estimates: bytearray) -> Iterator[int]:
-    """The positions of the bytes that are not zero. Of equals, the last, newest one leads."""
-    present = estimates.translate(None, b"\0")
-    for level in range(255, 0, -1):
-        if level in present:
-            at = len(estimates)
-            while (at := estimates.rfind(level, 0, at)) >= 0:
-                yield at

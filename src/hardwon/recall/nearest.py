@@ -12,31 +12,23 @@ from numpy.typing import NDArray
 from hardwon.store import pgvector, vectors
 from hardwon.store.database import Database
 
-BLOCK = 4096
+BLOCK = 16_384
 """How many vectors are read at once."""
 SMALL_BLOCKS = 16
 """Each search reads what is new as a block of its own; this many are then read again as one."""
-SHORTLIST = 20
+SHORTLIST = 40
 """For each neighbour that is wanted, this many vectors have their cosine worked out."""
 
 
 class Block:
     def __init__(self, rows: list[tuple[int, bytes]]) -> None:
         self.numbers = np.array([number for number, _ in rows], np.int64)
-        packed = b"".join(vector for _, vector in rows)
-        self.matrix = np.frombuffer(packed, np.int8).reshape(len(rows), -1)
+        self.matrix = _matrix(rows)
         self.signs = _signs(self.matrix)
 
     def disagreements(self, signs: NDArray[np.uint64]) -> NDArray[np.uint16]:
         """In how many dimensions each vector has another sign: a cheap guess at its angle."""
         return np.asarray(np.bitwise_count(self.signs ^ signs).sum(axis=0, dtype=np.uint16))
-
-    def cosines(self, query: NDArray[np.int8], rows: NDArray[np.intp]) -> NDArray[np.float64]:
-        # Products of bytes are exact in float32, so every machine gets the same figures.
-        floats, direction = self.matrix[rows].astype(np.float32), query.astype(np.float32)
-        squares = np.einsum("ij,ij->i", floats, floats).astype(np.float64)
-        lengths = np.sqrt(squares * float(direction @ direction)) + 1e-9
-        return np.asarray(np.einsum("ij,j->i", floats, direction) / lengths)
 
 
 # Document numbers are never reused, so a block stays true; a deleted document in it is
@@ -55,7 +47,7 @@ def nearest(db: Database, model: str, query: bytes, most: int) -> dict[int, floa
     direction = np.frombuffer(query, np.int8)
     shortlists = list(zip(blocks, _shortlists(blocks, direction, most * SHORTLIST), strict=True))
     numbers = np.concatenate([block.numbers[rows] for block, rows in shortlists])
-    closeness = np.concatenate([block.cosines(direction, rows) for block, rows in shortlists])
+    closeness = _cosines(np.concatenate([b.matrix[rows] for b, rows in shortlists]), direction)
     order = np.lexsort((-numbers, -closeness))[:most]
     return dict(zip(numbers[order].tolist(), closeness[order].tolist(), strict=True))
 
@@ -65,9 +57,20 @@ def cosines(db: Database, model: str, query: bytes, numbers: Collection[int]) ->
     rows = vectors.read(db, model, numbers)
     if not rows:
         return {}
-    block = Block(rows)
-    closeness = block.cosines(np.frombuffer(query, np.int8), np.arange(len(rows)))
-    return dict(zip(block.numbers.tolist(), closeness.tolist(), strict=True))
+    closeness = _cosines(_matrix(rows), np.frombuffer(query, np.int8)).tolist()
+    return {number: cosine for (number, _), cosine in zip(rows, closeness, strict=True)}
+
+
+def _matrix(rows: list[tuple[int, bytes]]) -> NDArray[np.int8]:
+    return np.frombuffer(b"".join(vector for _, vector in rows), np.int8).reshape(len(rows), -1)
+
+
+def _cosines(matrix: NDArray[np.int8], query: NDArray[np.int8]) -> NDArray[np.float64]:
+    # Products of bytes are exact in float32, so every machine gets the same figures.
+    floats, direction = matrix.astype(np.float32), query.astype(np.float32)
+    squares = np.einsum("ij,ij->i", floats, floats).astype(np.float64)
+    lengths = np.sqrt(squares * float(direction @ direction)) + 1e-9
+    return np.asarray(np.einsum("ij,j->i", floats, direction) / lengths)
 
 
 def _shortlists(blocks: list[Block], query: NDArray[np.int8], size: int) -> list[NDArray[np.intp]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from hardwon import limits
 from hardwon.context import Context
@@ -10,7 +10,7 @@ from hardwon.errors import InvalidInput
 from hardwon.recall import semantic
 from hardwon.recall.excerpts import EXCERPT_CHARS, excerpt
 from hardwon.recall.hits import Hit
-from hardwon.recall.keywords import Keywords
+from hardwon.recall.keywords import CANDIDATES, Keywords
 from hardwon.recall.match import Match
 from hardwon.recall.ranking import Attempts, rank
 from hardwon.records import Record
@@ -27,15 +27,22 @@ def search(
 ) -> list[Hit]:
     """The best `limit` records that have anything in common with the query."""
     query = cut(query)
-    counts, allow = None, None
+    counts, allow, required = None, None, set[str]()
     if operators:
         from hardwon.recall.syntax import Operators
 
         parsed = Operators(context.db, query)
-        query, allow = parsed.text, parsed.allow
+        query, allow, required = parsed.text, parsed.allow, parsed.required_terms
         counts = dict.fromkeys(parsed.completions, 1.0) | weights.counts(query)
     groups = ranked(
-        context, query, only, limit, counts=counts, allow=allow, by_meaning=not operators
+        context,
+        query,
+        only,
+        limit,
+        counts=counts,
+        allow=allow,
+        required=required,
+        by_meaning=not operators,
     )
     places = [(group, place) for group in groups for place in range(len(group.members))]
     places.sort(key=lambda pair: -round(pair[0].score(pair[1]), 9))
@@ -51,6 +58,7 @@ def ranked(
     counts: dict[str, float] | None = None,
     admit: Callable[[Match], bool] | None = None,
     allow: Callable[[Record], bool] | None = None,
+    required: Collection[str] = (),
     by_meaning: bool = True,
 ) -> list[Attempts]:
     """The relevant records that `admit` and `allow` let in, grouped by task, best first."""
@@ -63,7 +71,8 @@ def ranked(
     found: dict[str, Record] = {}
     meaning = semantic.meaning_of(context, query) if by_meaning else None
     with db.snapshot():
-        for batch in _candidates(Keywords(db, counts, only), meaning, few=admit is not None):
+        keywords = Keywords(db, counts, only, required)
+        for batch in _candidates(keywords, meaning, max(CANDIDATES, 2 * wanted)):
             admitted = sorted(filter(admit, batch), key=lambda m: (-m.relevance, -m.number))
             for start in range(0, len(admitted), most):
                 part = admitted[start : start + most]
@@ -77,18 +86,19 @@ def ranked(
 
 
 def _candidates(
-    keywords: Keywords, meaning: semantic.Meaning | None, *, few: bool
+    keywords: Keywords, meaning: semantic.Meaning | None, size: int
 ) -> Iterator[list[Match]]:
-    batches = keywords.candidates(few=few)
+    batches = keywords.candidates(size)
     if meaning is None:
-        yield from batches
+        yield from map(keywords.score, batches)
         return
-    first = {m.number: m for m in [*next(batches, []), *meaning.neighbours(keywords)]}
-    meaning.measure(first.values())
-    yield list(first.values())
+    first = meaning.neighbours(keywords, next(batches, []), size // 2)
+    yield first
+    seen = {match.number for match in first}
     for batch in batches:
-        meaning.measure(batch)
-        yield [match for match in batch if match.number not in first]
+        matches = keywords.score([number for number in batch if number not in seen])
+        meaning.measure(matches)
+        yield matches
 
 
 def as_hit(group: Attempts, place: int = 0, chars: int = EXCERPT_CHARS) -> Hit:

@@ -12,7 +12,7 @@ from hardwon import limits
 from hardwon.context import Context
 from hardwon.errors import HardwonError, MissingExtra, StoreError
 from hardwon.recall import model_files
-from hardwon.recall.keywords import CANDIDATES, Keywords
+from hardwon.recall.keywords import Keywords
 from hardwon.recall.match import UNRELATED, Match
 from hardwon.store import records, vectors
 from hardwon.store.database import Database
@@ -39,18 +39,23 @@ class Meaning:
         self._name = db.settings.model
         self._query = model.embed(query)
 
-    def neighbours(self, keywords: Keywords) -> list[Match]:
-        """The closest records that pass the filter, whether or not they share a word."""
+    def neighbours(self, keywords: Keywords, candidates: list[int], wanted: int) -> list[Match]:
+        """The candidates and about `wanted` of the closest records, filtered and measured."""
         from hardwon.recall.nearest import nearest
 
-        most = CANDIDATES // 2
+        most = wanted
         while True:
-            close = nearest(self._db, self._name, self._query, most)
-            numbers = [number for number, cosine in close.items() if cosine > UNRELATED]
-            matches = keywords.score(numbers)
-            if len(numbers) < most or len(matches) >= CANDIDATES // 4:
-                return matches
+            cosines = nearest(self._db, self._name, self._query, most)
+            close = {number for number, cosine in cosines.items() if cosine > UNRELATED}
+            matches = keywords.score(close.union(candidates))
+            if len(close) < most or sum(m.number in close for m in matches) >= wanted // 2:
+                break
             most *= 8  # the filter took most of them
+        for match in matches:
+            if match.number in cosines:
+                match.add_meaning(cosines[match.number])
+        self.measure(match for match in matches if match.meaning is None)
+        return matches
 
     def measure(self, matches: Iterable[Match]) -> None:
         """Add meaning to the relevance of each match that has a vector."""

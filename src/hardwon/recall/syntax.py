@@ -7,7 +7,7 @@ import re
 from hardwon.records import Record
 from hardwon.store import index
 from hardwon.store.database import Database
-from hardwon.text.terms import terms, terms_of_word, words
+from hardwon.text.terms import STOP_WORDS, terms, terms_of_word, words
 
 COMPLETIONS = 24
 
@@ -31,6 +31,8 @@ class Operators:
                     self._required.append(_spelled(phrase))
         self.text = " ".join(plain)
         """The words to rank by."""
+        self.required_terms = set(" ".join(self._required).split()) - STOP_WORDS
+        """Those of the phrases' terms that the index is sure to have for a record with them."""
 
     def allow(self, record: Record) -> bool:
         if not self._required and not self._excluded:
@@ -53,5 +55,5 @@ def _completions(db: Database, prefix: str) -> list[str]:
     folded = prefix.casefold()
     shorter = [folded[:-cut] for cut in (1, 2, 3) if len(folded) - cut >= 5]
     found = [*index.completions(db, folded, COMPLETIONS), *terms_of_word(prefix)[:1]]
-    known = index.frequencies(db, [*found, *shorter])
+    known = index.entries(db, [*found, *shorter])
     return [term for term in found if term in known] or [t for t in shorter if t in known][:1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from _thread import _local
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -69,34 +69,12 @@ class Database(ABC):
         """Run a statement once for each row."""
 
     @abstractmethod
-    def add_postings(self, documents: Sequence[tuple[int, list[str]]]) -> None:
-        """Put documents, each a number and its tokens, into the text index."""
-
-    @abstractmethod
-    def remove_postings(self, documents: Sequence[tuple[int, list[str]]]) -> None:
-        """Take out documents, given just as they were put in."""
-
-    @abstractmethod
-    def clear_postings(self) -> None:
-        """Empty the text index."""
-
-    @abstractmethod
-    def postings(
-        self, tokens: Sequence[str], facets: Sequence[Sequence[str]], most: int | None
-    ) -> list[list[int]]:
-        """For each token, the documents (or last `most`) with it and a token of each facet."""
-
-    @abstractmethod
     def purge(self) -> None:
         """Leave no trace of deleted rows in the files. Call it outside any transaction."""
 
     @abstractmethod
     def check(self) -> list[str]:
         """What the database's own integrity checks find wrong."""
-
-    def check_postings(self) -> list[str]:
-        """What the database finds wrong with the text index. Call it outside any transaction."""
-        return []
 
     @abstractmethod
     def columns(self, table: str) -> dict[str, Column]:

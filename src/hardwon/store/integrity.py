@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
-from hardwon.store import index, records, rewards
+from hardwon.store import index, postings, records, rewards
 from hardwon.store.claims import CLAIMS
 from hardwon.store.database import Database, Row
-from hardwon.store.faults import Damaged
+from hardwon.store.faults import GARBLED, Damaged
 from hardwon.store.records import RECORDS
 from hardwon.store.steps import STEPS
 from hardwon.store.table import Table
@@ -52,12 +53,28 @@ def misindexed(db: Database) -> int:
     return int(db.value(lacking) + db.value(stray))
 
 
-def unposted(db: Database) -> int:
-    """By how many documents the text index, or its count of terms, is out."""
-    numbers = set(db.column("SELECT number FROM documents"))
-    (posted,) = db.postings([index.token(index.EVERY, 0)], [], None)
-    counted = sum(index.frequencies(db, [index.EVERY]).get(index.EVERY, {}).values())
-    return max(len(numbers.symmetric_difference(posted)), abs(len(numbers) - counted))
+def misposted(db: Database) -> int:
+    """For how many terms the postings do not add up to what the documents say."""
+    counts: Counter[tuple[str, int]] = Counter()
+    after = 0
+    try:
+        while page := db.tuples(
+            "SELECT number, terms, weights FROM documents"
+            f" WHERE number > :after AND number <= :counted ORDER BY number LIMIT {PAGE}",
+            after=after,
+            counted=db.state.counted,
+        ):
+            after = page[-1][0]
+            for _, terms, weights in page:
+                levels = weights.translate(postings.LEVELS)
+                counts.update(zip(terms.split(" "), levels, strict=True))
+    except GARBLED as error:
+        raise Damaged.named("the text index") from error
+    due: dict[str, tuple[int, int]] = {}
+    for (term, level), count in counts.items():
+        documents, total = due.get(term, (0, 0))
+        due[term] = (documents + count, total + count * level)
+    return len({term for term, _ in due.items() ^ postings.totals(db).items()})
 
 
 def misrated(db: Database) -> int:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 from zlib import crc32
@@ -47,14 +46,6 @@ _SESSION = """
         WHERE current_setting('synchronous_commit') = 'off'
 """
 
-# A document's tokens are only ever read through the index, yet each hit visits its row. The
-# ballast compresses to nearly nothing, but first makes every row long enough for the server to
-# move its tokens out of line, which keeps the visited table small enough to stay in memory.
-_ADD_POSTINGS = """
-    INSERT INTO postings SELECT number, string_to_array(tokens, ' '), repeat(' ', 2048)
-    FROM unnest(CAST(:numbers AS BIGINT[]), string_to_array(:tokens, chr(10))) AS d (number, tokens)
-"""
-
 
 class Postgres(Database):
     dialect = "postgres"
@@ -91,36 +82,6 @@ class Postgres(Database):
         elif rows:
             each = [[bind(row[name]) for name in names] for row in rows]
             self._call(lambda link: link.cursor().executemany(text, each))
-
-    def add_postings(self, documents: Sequence[tuple[int, list[str]]]) -> None:
-        if documents:
-            tokens = "\n".join(" ".join(own) for _, own in documents)
-            self.execute(_ADD_POSTINGS, numbers=[number for number, _ in documents], tokens=tokens)
-
-    def remove_postings(self, documents: Sequence[tuple[int, list[str]]]) -> None:
-        numbers = [number for number, _ in documents]
-        self.execute("DELETE FROM postings WHERE number IN :numbers", numbers=numbers)
-
-    def clear_postings(self) -> None:
-        self.execute("DELETE FROM postings")  # TRUNCATE would show an empty index to snapshots
-
-    def postings(
-        self, tokens: Sequence[str], facets: Sequence[Sequence[str]], most: int | None
-    ) -> list[list[int]]:
-        asked = {f"facet{at}": " ".join(facet) for at, facet in enumerate(facets)}
-        within = "".join(f" AND tokens && string_to_array(:{name}, ' ')" for name in asked)
-        # "+ 0" keeps the planner from walking the whole table in the primary key's order.
-        last = "" if most is None else " ORDER BY number + 0 DESC LIMIT :most"
-        lists = self.column(
-            "SELECT CAST(array_to_json(ARRAY("
-            f"  SELECT number FROM postings WHERE tokens @> ARRAY[token]{within}{last})) AS TEXT)"
-            " FROM unnest(string_to_array(:tokens, ' ')) WITH ORDINALITY AS query (token, place)"
-            " ORDER BY place",
-            tokens=" ".join(tokens),
-            most=most,
-            **asked,
-        )
-        return [json.loads(numbers) for numbers in lists]
 
     def purge(self) -> None:
         """The server reuses the space of deleted rows, and recycles its log, in its own time."""

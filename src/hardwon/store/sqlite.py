@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
@@ -18,10 +18,6 @@ from hardwon.store.database import Column, Database, Row, new_origin
 from hardwon.store.faults import GARBLED, Damaged
 
 APPLICATION_ID = int.from_bytes(b"hwon")
-
-_LOOKUP_POSTINGS = 200
-"""Looking the facets up for one more token costs at least as much as reading this many postings.
-So a small store reads them once, whole."""
 
 _STORED_AS = {"text": "text", "integer": "integer", "bigint": "integer", "double precision": "real"}
 
@@ -67,46 +63,19 @@ class SQLite(Database):
         except sqlite3.Error as error:
             raise self._explain(error) from error
 
-    def add_postings(self, documents: Sequence[tuple[int, list[str]]]) -> None:
-        self._post("INSERT INTO postings (rowid, tokens) VALUES (:number, :tokens)", documents)
-
-    def remove_postings(self, documents: Sequence[tuple[int, list[str]]]) -> None:
-        self._post(
-            "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', :number, :tokens)",
-            documents,
-        )
-
-    def clear_postings(self) -> None:
-        self.execute("INSERT INTO postings (postings) VALUES ('delete-all')")
-
-    def postings(
-        self, tokens: Sequence[str], facets: Sequence[Sequence[str]], most: int | None
-    ) -> list[list[int]]:
-        # Tokens come from our own splitter and hold no quotes, so they are never query syntax.
-        lists = [f'"{token}"' for token in tokens]
-        filters = ['("' + '" OR "'.join(facet) + '")' for facet in facets]
-        if filters and most is None and self.state.documents < _LOOKUP_POSTINGS * len(tokens):
-            passing, *found = self._matching([" AND ".join(filters), *lists], None)
-            passes = set(passing).__contains__
-            return [list(filter(passes, numbers)) for numbers in found]
-        return self._matching([" AND ".join([own, *filters]) for own in lists], most)
-
-    def _matching(self, queries: Sequence[str], most: int | None) -> list[list[int]]:
-        last = "" if most is None else " ORDER BY rowid DESC LIMIT :most"
-        lists = self.column(
-            "SELECT (SELECT json_group_array(rowid) FROM"
-            f"  (SELECT rowid FROM postings WHERE postings MATCH query.value{last}))"
-            " FROM json_each(:queries) AS query",
-            queries=json.dumps(queries),
-            most=most,
-        )
-        return [json.loads(numbers) for numbers in lists]
-
     def purge(self) -> None:
-        # FTS5 keeps deleted terms until their segments merge, and the log keeps the old pages.
-        with self.transaction():
-            self.execute("INSERT INTO postings (postings) VALUES ('optimize')")
-        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        # A deleted row is overwritten at once, but not the copies that it left when it was moved
+        # between pages. Only writing the file afresh reaches those.
+        try:
+            self.execute("VACUUM")
+        except StoreError as error:
+            raise type(error)(
+                f"The records are forgotten, but stray bytes of them may remain: {error}."
+                " `hardwon doctor --rebuild` clears them."
+            ) from error
+        finally:
+            is_read = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        if is_read:
             raise StoreBusy(
                 f"The records are forgotten, but another program is reading {self.name}, so their"
                 " bytes stay in its log until that program closes the store."
@@ -119,7 +88,7 @@ class SQLite(Database):
         return problems or [f"{table} has a value of the wrong type" for table in self._mistyped()]
 
     def _mistyped(self) -> Iterator[str]:
-        sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'postings%'"
+        sql = "SELECT name FROM sqlite_master WHERE type = 'table'"
         for table in filter(str.isidentifier, self.column(sql)):
             tests = [
                 f"typeof({name}) NOT IN ('null', '{_STORED_AS[column.type]}')"
@@ -128,16 +97,6 @@ class SQLite(Database):
             ]
             if tests and self.value(f"SELECT 1 FROM {table} WHERE {' OR '.join(tests)} LIMIT 1"):
                 yield table
-
-    def check_postings(self) -> list[str]:
-        try:
-            with forks.turn():
-                self._run("INSERT INTO postings (postings) VALUES ('integrity-check')", {})
-        except sqlite3.Error as error:
-            # The check is spelled as a write, so a locked or read-only store has to go without.
-            if _error_name(error) == "SQLITE_CORRUPT":
-                return ["the text index is damaged"]
-        return []
 
     def columns(self, table: str) -> dict[str, Column]:
         sql = 'SELECT name, lower(type), "notnull" + pk FROM pragma_table_info(:table)'
@@ -156,9 +115,6 @@ class SQLite(Database):
         if connection is None or connection.closed:
             connection = local.connection = self._connect()
         return connection
-
-    def _post(self, sql: str, documents: Sequence[tuple[int, list[str]]]) -> None:
-        self.execute_many(sql, ({"number": n, "tokens": " ".join(t)} for n, t in documents))
 
     def _run(self, sql: str, parameters: dict[str, Any]) -> sqlite3.Cursor:
         with_json, lists = _with_lists(sql)

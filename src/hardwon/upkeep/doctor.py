@@ -14,7 +14,7 @@ from hardwon.recall import semantic
 from hardwon.records import Value
 from hardwon.store import integrity, pgvector, records
 from hardwon.store.database import Database
-from hardwon.store.faults import Forbidden
+from hardwon.store.faults import Damaged, Forbidden
 from hardwon.store.filters import Filter
 from hardwon.store.location import is_server
 from hardwon.text.shorten import counted
@@ -111,14 +111,19 @@ def _integrity(context: Context) -> Iterator[Finding]:
 
 def _index(context: Context) -> Iterator[Finding]:
     db = context.db
-    with closing(db.with_timeout(PATIENCE)) as hasty:
-        problems = hasty.check_postings()
     with db.snapshot():
         faults = {
-            "the text index": integrity.misindexed(db) or (not problems and integrity.unposted(db)),
+            "the text index": integrity.misindexed(db),
             "learning": integrity.unlearned(db) + integrity.misrated(db),
         }
-    problems += [f"{what} is wrong about {counted(n, 'record')}" for what, n in faults.items() if n]
+        problems = [
+            f"{what} is wrong about {counted(n, 'record')}" for what, n in faults.items() if n
+        ]
+        try:
+            if terms := integrity.misposted(db):
+                problems.append(f"the text index is wrong about {counted(terms, 'term')}")
+        except Damaged:
+            problems.append("the text index is damaged")
     if problems:
         yield Finding(name="index", status="error", detail="; ".join(problems), remedy=_REBUILD)
     else:

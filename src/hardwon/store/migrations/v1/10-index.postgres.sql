@@ -6,17 +6,18 @@ CREATE TABLE documents (
 );
 
 CREATE TABLE vocabulary (
-    term      TEXT NOT NULL,
-    tier      INTEGER NOT NULL,
+    term      TEXT PRIMARY KEY,
     documents INTEGER NOT NULL,
-    PRIMARY KEY (term, tier)
-) WITH (fillfactor = 80);
+    loose     BYTEA NOT NULL  -- see postings.py
+) WITH (fillfactor = 70);
 
-CREATE TABLE postings (
-    number  BIGINT PRIMARY KEY,
-    tokens  TEXT[] NOT NULL,
-    ballast TEXT NOT NULL  -- see _ADD_POSTINGS in postgres.py
-) WITH (toast_tuple_target = 128);
-ALTER TABLE postings ALTER tokens SET STORAGE EXTERNAL, ALTER tokens SET STATISTICS 0;
--- With fastupdate, each of a search's many look-ups would read the whole list of pending entries.
-CREATE INDEX postings_by_token ON postings USING gin (tokens) WITH (fastupdate = off);
+CREATE TABLE bitmaps (
+    term   TEXT NOT NULL,
+    shard  INTEGER NOT NULL,
+    plane  INTEGER NOT NULL,
+    places BYTEA NOT NULL,  -- see shards.py
+    bits   BYTEA NOT NULL,
+    PRIMARY KEY (term, shard, plane)
+);
+-- Uncompressing would take longer than the rest of a search.
+ALTER TABLE bitmaps ALTER places SET STORAGE EXTERNAL, ALTER bits SET STORAGE EXTERNAL;

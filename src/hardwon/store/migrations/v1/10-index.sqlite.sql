@@ -6,12 +6,16 @@ CREATE TABLE documents (
 );
 
 CREATE TABLE vocabulary (
-    term      TEXT NOT NULL,
-    tier      INTEGER NOT NULL,
+    term      TEXT PRIMARY KEY,
     documents INTEGER NOT NULL,
-    PRIMARY KEY (term, tier)
+    loose     BLOB NOT NULL  -- see postings.py
 ) WITHOUT ROWID;
 
-CREATE VIRTUAL TABLE postings USING fts5 (
-    tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_+#.:@'"
+CREATE TABLE bitmaps (
+    term   TEXT NOT NULL,
+    shard  INTEGER NOT NULL,
+    plane  INTEGER NOT NULL,
+    places BLOB NOT NULL,  -- see shards.py
+    bits   BLOB NOT NULL,
+    PRIMARY KEY (term, shard, plane)
 );

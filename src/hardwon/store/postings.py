@@ -1,0 +1,220 @@
+"""Which documents have each term, and roughly how much it weighs there.
+
+A *posting* is a document's number and a *level* from 1 to 7. A term's newest postings are *loose*:
+a short list in its `vocabulary` row, which is cheap to add to. When that list is full it moves into
+three bitmaps, or *planes*, one for each binary digit of the level. Python adds bitmaps up as whole
+integers, hundreds of times as fast as it can go through a list.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from hardwon.store import shards
+from hardwon.store.database import Database
+from hardwon.store.faults import GARBLED, Damaged
+from hardwon.store.shards import SHARD, SHARD_BYTES
+
+PLANES = 3
+LEVEL_STEP = 16
+LEVELS = bytes(min(max((byte + LEVEL_STEP // 2) // LEVEL_STEP, 1), 7) for byte in range(256))
+"""The level of each stored weight."""
+
+LOOSE_MOST = 150
+"""A row with so many postings still fits in one of SQLite's pages with three others."""
+TERMS_AT_ONCE = 24
+"""It bounds the memory of a read or a change."""
+
+Document = tuple[int, str, bytes]
+"""A number, the terms with spaces between, and a weight for each."""
+Entry = tuple[int, bytes]
+"""How many documents have a term, and its loose postings."""
+
+_POSTING = struct.Struct("<IB")
+_DIGITS = [[plane for plane in range(PLANES) if level >> plane & 1] for level in range(2**PLANES)]
+_UNKNOWN: Entry = (0, b"")
+
+
+def entries(
+    db: Database, terms: Collection[str], more: Iterable[Document] = ()
+) -> dict[str, Entry]:
+    """The entry of each of the terms that is in use, as it would be with `more` documents."""
+    sql = "SELECT term, documents, loose FROM vocabulary WHERE term IN :terms"
+    found = {term: (count, loose) for term, count, loose in db.tuples(sql, terms=terms)}
+    wanted = set(terms)
+    with _guarded():
+        for number, text, weights in more:
+            own = text.split(" ")
+            for term in wanted.intersection(own):
+                count, loose = found.get(term, _UNKNOWN)
+                posting = _POSTING.pack(number, LEVELS[weights[own.index(term)]])
+                found[term] = (count + 1, loose + posting)
+    return found
+
+
+def planes(
+    db: Database, wanted: Mapping[str, Entry], numbers: range
+) -> Iterator[tuple[str, list[int]]]:
+    """Each term with its planes. Bit 0 stands for the first of `numbers`, which starts a shard."""
+    size, first = (len(numbers) + 7) // 8, numbers.start // SHARD
+    sizes = [min(SHARD_BYTES, size - start) for start in range(0, size, SHARD_BYTES)]
+    blank = [bytes(own) for own in sizes]
+    for terms in _groups(wanted):
+        stored = _shards(db, [term for term in terms if _has_shards(wanted[term])])
+        for term in terms:
+            with _guarded():
+                parts: list[list[bytes | bytearray]] = [list(blank) for _ in range(PLANES)]
+                for (plane, shard), packed in stored[term].items():
+                    parts[plane][shard - first] = shards.unpack(*packed, sizes[shard - first])
+                bitmaps = [bytearray().join(own) for own in parts]
+                for number, level in _POSTING.iter_unpack(wanted[term][1]):
+                    place, bit = (number - numbers.start) >> 3, 1 << (number & 7)
+                    for plane in _DIGITS[level]:
+                        bitmaps[plane][place] |= bit
+            yield term, [int.from_bytes(bitmap, "little") for bitmap in bitmaps]
+
+
+def add(db: Database, documents: Iterable[Document]) -> None:
+    fresh = _by_term(documents)
+    known = entries(db, fresh)
+    changed, full = {}, {}
+    for term, postings in fresh.items():
+        count, loose = known.get(term, _UNKNOWN)
+        count, loose = count + len(postings), loose + b"".join(postings)
+        if len(loose) > LOOSE_MOST * _POSTING.size:
+            full[term], loose = loose, b""
+        changed[term] = (count, loose)
+    _save(db, changed)
+    _mark(db, full, present=True)
+
+
+def remove(db: Database, documents: Iterable[Document]) -> None:
+    """Take out documents, given just as they were added. Nothing of them stays behind."""
+    gone = _by_term(documents)
+    changed, packed = {}, {}
+    for term, (count, loose) in entries(db, gone).items():
+        listed = [loose[at : at + _POSTING.size] for at in range(0, len(loose), _POSTING.size)]
+        unwanted = set(gone[term])
+        kept = b"".join(posting for posting in listed if posting not in unwanted)
+        changed[term] = (count - len(unwanted), kept)
+        if rest := unwanted.difference(listed):
+            packed[term] = b"".join(rest)
+    _save(db, changed)
+    _mark(db, packed, present=False)
+
+
+def clear(db: Database) -> None:
+    db.execute("DELETE FROM bitmaps")  # TRUNCATE would show an empty index to snapshots
+    db.execute("DELETE FROM vocabulary")
+
+
+def totals(db: Database) -> dict[str, tuple[int, int]]:
+    """For checking: each term's count of documents, and the sum of its postings' levels."""
+    found = {}
+    with _guarded():
+        known = {row[0]: row[1:] for row in db.tuples("SELECT * FROM vocabulary")}
+        for term, (count, loose) in known.items():
+            found[term] = (count, sum(level for _, level in _POSTING.iter_unpack(loose)))
+        for terms in _groups(db.column("SELECT DISTINCT term FROM bitmaps")):
+            for term, own in _shards(db, terms).items():
+                count, levels = found.get(term, (0, 0))
+                for (plane, _), packed in own.items():
+                    levels += int.from_bytes(shards.unpack(*packed)).bit_count() << plane
+                found[term] = (count, levels)
+    return found
+
+
+def _by_term(documents: Iterable[Document]) -> dict[str, list[bytes]]:
+    found = defaultdict(list)
+    with _guarded():
+        for number, terms, weights in documents:
+            postings = [_POSTING.pack(number, level) for level in range(2**PLANES)]
+            for term, level in zip(terms.split(" "), weights.translate(LEVELS), strict=True):
+                found[term].append(postings[level])
+    return found
+
+
+def _save(db: Database, changed: Mapping[str, Entry]) -> None:
+    db.execute_many(
+        "INSERT INTO vocabulary VALUES (:term, :documents, :loose) ON CONFLICT (term)"
+        " DO UPDATE SET documents = excluded.documents, loose = excluded.loose",
+        [{"term": t, "documents": n, "loose": loose} for t, (n, loose) in changed.items() if n > 0],
+    )
+    if unused := [term for term, (count, _) in changed.items() if count <= 0]:
+        db.execute("DELETE FROM vocabulary WHERE term IN :terms", terms=unused)
+
+
+def _mark(db: Database, postings: Mapping[str, bytes], *, present: bool) -> None:
+    """Set or clear the bits of these postings."""
+    for terms in _groups(postings):
+        with _guarded():
+            listed = {term: list(_POSTING.iter_unpack(postings[term])) for term in terms}
+            stored = _shards(db, terms, {n // SHARD for own in listed.values() for n, _ in own})
+            rows = [
+                {"term": term, "plane": plane, "shard": shard, "places": places, "bits": bits}
+                for term in terms
+                for plane, shard, (places, bits) in _marked(stored[term], listed[term], present)
+            ]
+        db.execute_many(
+            "INSERT INTO bitmaps VALUES (:term, :shard, :plane, :places, :bits)"
+            " ON CONFLICT (term, shard, plane)"
+            " DO UPDATE SET places = excluded.places, bits = excluded.bits",
+            [row for row in rows if row["bits"]],
+        )
+        db.execute_many(
+            "DELETE FROM bitmaps WHERE term = :term AND shard = :shard AND plane = :plane",
+            [row for row in rows if not row["bits"]],
+        )
+
+
+def _marked(
+    stored: Mapping[tuple[int, int], tuple[bytes, bytes]],
+    postings: list[tuple[int, int]],
+    present: bool,
+) -> Iterator[tuple[int, int, tuple[bytes, bytes]]]:
+    """The plane, number and new content of each of a term's shards that the postings touch."""
+    by_shard = defaultdict(list)
+    for number, level in postings:
+        for plane in _DIGITS[level]:
+            by_shard[plane, number // SHARD].append(number % SHARD)
+    for (plane, shard), offsets in by_shard.items():
+        bitmap = bytearray(shards.unpack(*stored.get((plane, shard), (b"", b""))))
+        for offset in offsets:
+            if present:
+                bitmap[offset >> 3] |= 1 << (offset & 7)
+            else:
+                bitmap[offset >> 3] &= ~(1 << (offset & 7))
+        yield plane, shard, shards.pack(bitmap)
+
+
+def _shards(
+    db: Database, terms: Collection[str], only: Collection[int] | None = None
+) -> dict[str, dict[tuple[int, int], tuple[bytes, bytes]]]:
+    """For each term, its packed shards by plane and number."""
+    found: dict[str, dict[tuple[int, int], tuple[bytes, bytes]]] = defaultdict(dict)
+    sql = "SELECT term, plane, shard, places, bits FROM bitmaps WHERE term IN :terms"
+    sql += "" if only is None else " AND shard IN :only"
+    for term, plane, shard, places, bits in db.tuples(sql, terms=terms, only=only) if terms else ():
+        found[term][plane, shard] = (places, bits)
+    return found
+
+
+def _has_shards(entry: Entry) -> bool:
+    count, loose = entry
+    return count * _POSTING.size > len(loose)
+
+
+def _groups(terms: Iterable[str]) -> Iterator[list[str]]:
+    listed = list(terms)
+    return (listed[at : at + TERMS_AT_ONCE] for at in range(0, len(listed), TERMS_AT_ONCE))
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    try:
+        yield
+    except (*GARBLED, struct.error) as error:
+        raise Damaged.named("the text index") from error
