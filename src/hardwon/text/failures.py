@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from hardwon.text import commands
 from hardwon.text.shell import parts
 from hardwon.text.signatures import paths, signature
+from hardwon.text.unwrap import unwrap
 
 __all__ = ["bound", "cause", "causes", "has_failed", "is_refusal", "paths", "signature"]
 
@@ -38,13 +39,15 @@ _SUCCEED_ON_ANY_ANSWER = ("curl", "http", "xh", "psql")
 _EXCEPTION = r"(?:[\w$]++\.)*+[A-Z]\w*(?:Error|Exception|Exist|Found|Configured|Denied|Timeout)\b"
 _PLACE = r"(?:[A-Za-z]:)?[^\s:(]++(?<=\w)(?::\d++:\d++:?|\(\d++,\d++\):)[ ]"
 _SHELL = r"(?:\(eval\)|(?:/[\w/]*/)?(?:ba|z|da)?sh):"
+_RUBY_RAISED = r"in[ ][`'][^'\n]{1,100}+':[ ][^\n]{1,300}?[ ]\([A-Z][\w:]++\)"
 
 # Lines that a program prints only when it fails, and that source code does not start with.
 _VERDICT = rf"""(?x)\n(?:
     [ ]*+---\ FAIL | [ ]?FAIL(?:ED)?(?:[\s:]|$) | panic:\  | Traceback\ \(most
   | fatal(?:\ error)?:
   | (?:error|Error|ERROR)(?:\[\w++\]|\ TS\d++|\ \d++\ \(\w++\))?:\ (?!pip's\ dep|failed\ to\ encode)
-  | {_EXCEPTION}: | {_PLACE}(?!warning|note|-\ warning)\S | [^\s:]++:\d++:\ error | {_SHELL}
+  | {_EXCEPTION}: | {_PLACE}(?!warning|note|-\ warning)\S | {_SHELL}
+  | [^\s:]++:\d++:(?:\ error|{_RUBY_RAISED})
   | =*+\ ?\d++\ (?:failed|errors?)\b(?<!\ 0\ failed)(?<!\n0\ failed)(?<!\n0\ errors)
   | [ ]*+Tests?:?[ ]++[1-9]\d*+\ failed | [ ]*+[1-9]\d*+\ failing | test\ result:\ FAILED
   | Found\ [1-9]\d*+\ error | ✖\ [1-9] | [1-9]\d*+\ issues: | npm\ (?:ERR!|error) | [ ]?ELIFECYCLE
@@ -56,6 +59,12 @@ _VERDICT = rf"""(?x)\n(?:
   | \{{\s{{0,9}}"(?:message|detail)":\ ?"(?:Not\ [Fa]|Unauth|Forbidden|Bad\ [Rc]|Invalid|Internal)
   | [ ]*+not\ ok\ \d++\ (?![^\n\#]*+\#) | [\#ℹ]\ fail\ [1-9] | psql:[^\s:]++:\d++:\ ERROR:
   | HTTP/[\d.]++\ [45]\d\d | exit\ status\ [1-9] | INTERNALERROR> | ImportError\ while
+  | Failed(?:\ to\ compile|!\ ) | Build\ FAILED | FAILURES! | ERROR(?:S!|\ in\ \.) | │\ Error:
+  | error\ (?:during\ build|Command\ failed) | Error\ from\ server | ╭─\ Error | Fatal\ error:
+  | PHP\ (?:Fatal|Parse) | \*\*\ (?:\([A-Z]|[A-Z]++\ FAILED) | -\ (?:exit\ code:|files\ were\ mod)
+  | \ (?:ERR_PNPM|ERROR\ ++run\ failed|\ ×\ (?:No\ solution|Failed\ to)|\ \+\ Exception\ Group
+        | \ ?[1-9]\d*+\ fail(?:ed)?(?![^\r\n]))
+  | [0-9]++\ (?:examples?|(?:doc)?tests?|runs),[\w,\ ]{{0,80}}?\ [1-9]\d*+\ (?:failure|error)
   | \S++(?<=:)\ (?:No\ module\ named|can't\ open\ file|command\ not\ found|error:)
 )"""
 
@@ -78,20 +87,37 @@ _NOISE = r"""(?xi)
   | "\w++":\ [{\[]$ | \d*+\ *+\|(?:\ |$) | ×\ .{0,80}did\ not\ run\ successfully
 """
 
+# Headings and wrappers' reports, which read as errors but are alike whatever the cause.
+_HEADING = r"""(?x)
+    FAILURE:\ Build | error:\ (?:Compilation\ (?:error|failed)|There\ were\ failing|linking\ with)
+  | Failed\ to\ compile\.?$ | ERROR\ in\ \.\S++[\ \d:-]*+$ | .\ Build\ failed\ in | error\ during
+  | ERROR:\ (?:failed\ to\ \w++:\ )*+process\ " | ERROR:?\ ++(?:run\ failed|command\ finished)
+  | ●\ Test\ suite\ failed | FAIL\ ++\S++(?<=[jt]s|sx)(?:\ [(\[].*+)?$ | Test\ (?:Suites|Files)
+  | (?i:errors?|failures?|failed\ examples)[:!]$ | There\ w\w++\ \d++\ (?:failure|error)
+  | SystemCheckError:\ System\ check | ExceptionGroup: | subprocess\.CalledProcessError:
+  | \#\#\[error\]Process\ completed | \S++\ exited\ with\ code | error\ Command\ failed
+  | \[ERROR\]\ Failed\ to\ execute\ goal\ .*:\ (?:There\ are\ test|Compilation\ failure:?$)
+"""
+
 # From the most telling kind of line to the least.
 _RANKS = (
     rf"{_PLACE}\S|[^\s:]++:\d++: (?:fatal )?error|(?:error\[\w++\]|panic|fatal error): "
     rf"|{_SHELL}|CONFLICT \(|\S++ (?:No module named|can't open file)|! \[(?:remote )?rejected"
     r"|[A-Z]{1,4}\d{3,4} \S|\d++:\d++ ++error |\[ERROR\] [^\s:]++:\[\d|CMake Error|panicked: "
     r"|[^\s:]++:\d++: .{9,300} \([a-z]++\)$|\S++ undefined reference to|\S*ld: cannot find",
-    rf"(?:E ++|INTERNALERROR> |Caused by: |Uncaught )?(?!Assertion){_EXCEPTION}(?::|$)",
+    rf"(?:E ++|INTERNALERROR> |Caused by: |Uncaught )?(?!Assertion){_EXCEPTION}(?::|$)"
+    rf"|[^\s:]++:\d++:{_RUBY_RAISED}|(?:[A-Z]\w*+::)++[A-Z]\w*+: |\*\* \([A-Z][\w.]++\) "
+    r"|(?:PHP )?(?:Fatal|Parse|Type) error: |Cannot find module '|Module not found: "
+    r"|\S++ \(\w++\.E\d++\) ",
     # A Go test's log lines look like its complaints, but for their words.
     r"[\w.-]++(?<=_test\.go):\d++: (?i:.{0,200}?\b(?:want|(?:un)?expect|got\b|should|fail|error"
-    r"|miss|not\b|must))|FAILED \S++ - |(?:E ++)?AssertionError\b.{4}|E {3}\S|E ++fixture ",
+    r"|miss|not\b|must))|FAILED \S++ - |(?:E ++)?AssertionError\b.{4}|E {3}\S|E ++fixture "
+    r"|Failed asserting |\[ERROR\] ++\w++\.\w++:\d++ ",
     r"(?i)(?:ssh|curl|remote): (?:could|\(\d|error|perm)|(?:[\w./-]++: )?(?:fatal|error)\b"
     r"[^:]{0,40}: ++\S|npm (?:err!|error) \S|\[(?:error|fatal)\] \S|psql:\S++ error:|e: "
     r"|HTTP/[\d.]++ [45]|\"(?:message|error|detail)\": \"",
-    r"--- FAIL: |FAIL(?:ED)?:? \S|● \S|(?:E ++)?AssertionError|✗ |× |not ok \d",
+    r"--- FAIL: |FAIL(?:ED)?:? \S|● \S|(?:E ++)?AssertionError|✗ |× |not ok \d"
+    r"|\S++ > .{1,200} FAILED$",
 )
 # Words by which a line of no known kind still reads as an error.
 _TROUBLE = (
@@ -105,20 +131,6 @@ _TROUBLE = (
 GUESS = len(_RANKS)
 """The rank of a line that only reads as trouble."""
 
-# Where a message goes on in a later line, without which all errors of its kind would look alike.
-_CONTINUED = (
-    (
-        "panicked at",
-        r"(?m)^(thread '[^'\n]*+') (?:\(\d++\) )?panicked at \S++\n",
-        "\\1\npanicked: ",
-    ),
-    ("CMake Error", r"(?m)^(CMake Error at .{1,200}:)\n ++", r"\1 "),
-    (
-        "cannot find symbol",
-        r"cannot find symbol(?:\n.*+){0,2}?\n(?:\[ERROR\])? ++symbol: ++",
-        "cannot find symbol: ",
-    ),
-)
 # What a task runner puts before each line, as in `[lint] `.
 _TASK_LABEL = r"^\[[a-z][\w:-]*+\] ++"
 _ESCAPES = r"\x1b\[[0-9;?]*+[A-Za-z]|</?tool_use_error>"
@@ -166,16 +178,19 @@ def causes(output: str) -> list[str]:
 def error_lines(output: str) -> tuple[tuple[int, str], ...]:
     """Each line that may name an error, with its rank; the most telling (the lowest) first."""
     found: dict[str, int] = {}
-    last = ""
+    last = heading = ""
     for line in _telling_lines(output):
+        if _regex(_HEADING).match(line):
+            heading = heading or line
+            continue
         last = line
         rank = next((n for n, kind in enumerate(_RANKS) if _regex(kind).match(line)), None)
         if rank is None and _regex(_TROUBLE).search(line):
             rank = GUESS
         if rank is not None:
             found.setdefault(re.sub(r"^(?:E +|INTERNALERROR> |Caused by: )", "", line), rank)
-    if not found and last:
-        found[last] = GUESS + 1
+    if not found and (heading or last):
+        found[heading or last] = GUESS + 1
     return tuple(sorted(((rank, line) for line, rank in found.items()), key=lambda pair: pair[0]))
 
 
@@ -261,10 +276,7 @@ def _telling_lines(output: str) -> list[str]:
     lines: list[str] = []
     in_traceback = in_warning = is_effect = False
     raised = began = -1
-    text = _plain(output)
-    for words, pattern, joined in _CONTINUED:
-        text = _regex(pattern).sub(joined, text) if words in text else text
-    for whole in text.splitlines():
+    for whole in unwrap(_plain(output)).splitlines():
         line = whole.strip()[:LINE_CHARS]
         if not line:
             continue

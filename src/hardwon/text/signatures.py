@@ -14,7 +14,7 @@ _PREFIX = (
     r"|(?:\(eval\)|-?(?:/[\w/]*/)?(?:ba|z|da)?sh):(?: line \d++:| ?\d++:)? ?|E {2,}+"
     r"|\[?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]++(?:Z|[+-][\d:]++)?\]? |\[?\d\d:\d\d:[\d.]++\]? "
     r"|\S*python[\d.]*+: |\[ERROR\] (?:[^\s:]++:\[\d++,\d++\] )?|vet: |psql:[^\s:]++:\d++: "
-    r"|\S*:\(\.\w++\+\w++\): )*+"
+    r"|\S*:\(\.\w++\+\w++\): |[^\s:]++:\d++:in [`'][^']{1,100}+': )*+"
 )
 _URL = r"\b[a-z]{2,12}://(?:[^\s/@]*+@)?([\w.-]*+)[^\s'\")]*+"
 _WORD = r"(?:\b[A-Za-z]:(?=\\))?[\w.~@+\\/-]++"
@@ -36,7 +36,10 @@ _OF_A_PACKAGE = r"(?i)\b(?:modules?|packages?|imported|resolve|image|ref)\b"
 _TRIMMINGS = (
     r"^(?:modulenotfounderror|importerror): (?=no module named)|^error: (?=cannot find symbol)"
     r"|^npm err(?:or|!) | \(typecheck\)$| \[recovered.{0,20}\]$"
+    r"|(?<=rejected\]) \S++ -> \S++"
 )
+# The file that asked for a missing package.
+_IMPORTER = r"((?:find \w++|cant resolve|resolve import) \S++) (?:imported from|from|in) \S++"
 _MISSING = "command not found:"
 _ENDINGS = frozenset("py go rs js jsx ts tsx mjs java kt rb php cpp cc cs swift sh md txt".split())
 
@@ -54,6 +57,8 @@ def signature(line: str) -> str:
     line = re.sub(_CODE, lambda match: match[1] or "#", line)
     line = re.sub(r"[\"'`‘’“”]", "", line).casefold().rstrip(" .")
     line = re.sub(_TRIMMINGS, "", line)
+    if names_package:
+        line = re.sub(_IMPORTER, r"\1", line)
     # Shells put the same two halves in either order.
     line = re.sub(
         r"^(\S++(?<=:)) (?:command )?not found$", lambda m: f"{_MISSING} {m[1][:-1]}", line

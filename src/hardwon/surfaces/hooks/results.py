@@ -11,6 +11,7 @@ _ALARMING = (
     *("error", "err!", "fail", "fatal", "panic", "traceback", "exception", "fault", "conflict"),
     *("not ", "n't ", "no such", "no module", "denied", "unable", "unknown", "invalid", "sh:"),
     *("exit status", "issues:", "***", "✖", "curl: (", "http/", "(eval):", "): "),
+    *("×", "err_", "** ("),
 )
 _PLACE_IN_FILE = r":\d+:\d+"
 
