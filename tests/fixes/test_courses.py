@@ -286,3 +286,55 @@ def test_a_remedy_keeps_its_parentheses(cure):
     check = "send_mail(to='ann')"
     refused = fail(check, "SMTPAuthenticationError: bad credentials")
     assert remedy_of(refused, Step(cure), Step(check)) == f"Run `{cure}`"
+
+
+@pytest.mark.parametrize(
+    ("action", "error", "later", "change"),
+    [
+        ("POST /orders", "currency is required", "POST /orders currency=EUR", "Add `currency=EUR`"),
+        (
+            'send({"to": "jo"})',
+            "Error: subject is required",
+            'send({"to": "jo", "subject": "Hi"})',
+            'Add `"subject": "Hi"`',
+        ),
+        (
+            'book {"date": "3/4/26"}',
+            "Error: date must be ISO 8601",
+            'book {"date": "2026-03-04"}',
+            "Replace `3/4/26` with `2026-03-04`",
+        ),
+        (
+            "SELECT city, count(*) FROM shop",
+            'ERROR: column "shop.city" must appear in the GROUP BY clause',
+            "SELECT city, count(*) FROM shop GROUP BY city",
+            "Add `GROUP BY city`",
+        ),
+        (
+            "SELECT name FROM users",
+            "no such column: name",
+            "SELECT full_name FROM users",
+            "Replace `name` with `full_name`",
+        ),
+        (
+            "docker-compose up",
+            "bash: docker-compose: command not found",
+            "docker compose up",
+            "Replace `docker-compose` with `docker compose`",
+        ),
+    ],
+)
+def test_giving_what_the_error_asks_for_is_a_correction(action, error, later, change):
+    assert remedy_of(fail(action, error), Step(later)) == f"{change}, as in: {later}"
+
+
+@pytest.mark.parametrize(
+    ("action", "error", "later"),
+    [
+        ("POST /orders", "currency is required", "POST /orders note=hello"),
+        ('refund {"order_id": "A7"}', "Error: invalid order_id", 'refund {"order_id": "B9"}'),
+        ('book {"room": "red"}', "Error: date must be ISO 8601", 'book {"room": "blue"}'),
+    ],
+)
+def test_a_change_that_the_error_did_not_ask_for_is_none(action, error, later):
+    assert remedy_of(fail(action, error), Step(later)) is None

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from hardwon.learn.fixes import actions, symptoms
+from hardwon.learn.fixes import actions, demands, symptoms
 from hardwon.learn.fixes.course import Remedy
 from hardwon.text import commands, failures
 from hardwon.text.shell import base_name, is_assignment
@@ -104,12 +104,14 @@ def _accused(action: str, error: str) -> Words:
     said |= {base_name(word) for word in said}
     if "option" in message:
         said |= {f"-{word}" for word in said if len(word) == 1}
+    last = error.rpartition(": ")[2]  # a lone word after a colon is a name, however common
     accused = [
         word
         for word in dict.fromkeys(words(action))
         if (name := word.lower().partition("=")[0].rstrip("/")) in said
         or ("/" in name and name.removeprefix("./") in message)
-        if word not in innocent and (word[0] == "-" or symptoms.names(name) or f'"{word}"' in error)
+        if word not in innocent
+        if word[0] == "-" or symptoms.names(name) or f'"{word}"' in error or word == last
     ]
     return tuple(sorted(accused, key=len, reverse=True))
 
@@ -151,6 +153,8 @@ def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remed
     before, after = words(failed), words(later)
     if actions.likeness(failed, later) < LEAST_LIKENESS and len(before) > 3:
         return None
+    if "-" in culprit and after == words(failed.replace(culprit, culprit.replace("-", " ", 1))):
+        return _remedy(_hunks(before, after), later)  # a program that became a subcommand
     if _program(failed) != _program(later):
         # Only a program that is itself at fault gives way to another, which does the same work.
         if base_name(culprit).lower().rstrip("0123456789.") != _program(failed):
@@ -201,6 +205,8 @@ def _same_aim(failed: str, error: str, later: str) -> Remedy | None:
     """A change of program, option or setting that leaves what is worked on as it was."""
     hunks = _hunks(words(failed), words(later))
     if symptoms.stage(error) <= symptoms.BUILDING and _is_other_standard(hunks, failed):
+        return _remedy(hunks, later)
+    if _program(failed) == _program(later) and demands.are_met(words(failed), hunks, error):
         return _remedy(hunks, later)
     if not _runs_the_same(failed, later):
         return None
@@ -331,6 +337,9 @@ def _resemblance(word: str, other: str) -> float:
 
 def _as_typed(said: str, action: str) -> str:
     """Some words of an action with their quotes back, as in ``-H 'Accept: text/csv'``."""
+    name, *values = said.split(" : ")
+    if len(values) == 1 and (pair := re.search(f'"{re.escape(name)}": ?"[^"]*+"', action)):
+        return pair[0]
     spaced = r"""\s++['"]?|['"]\s++['"]?"""
     found = re.search(f"(?:{spaced})".join(map(re.escape, said.split())) + "(['\"]?)", action)
     for typed in (found[0][: found.start(1) - found.start()], found[0]) if found else ():

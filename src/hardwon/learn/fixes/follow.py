@@ -250,7 +250,7 @@ class _Trail:
     def _preparations(self, step: Step) -> list[Change]:
         """What a step changes before it runs the check again, that the failed step did not."""
         earlier = changes.made_by(self.failed, "command")
-        checks = {" ".join(part.words) for part in actions.work(step.action)[-1:]}
+        checks = {part.typed for part in actions.work(step.action)[-1:]}
         own = changes.made_by(step, "command")
         return [change for change in own if change not in earlier and change.command not in checks]
 
