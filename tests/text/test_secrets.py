@@ -32,6 +32,13 @@ def test_each_pattern_removes_its_example_and_spares_its_surroundings(example):
         (r'"{\"password\": \"swordfish\"}"', r'"{\"password\": \"[redacted]\"}"'),
         ("aws_secret_access_key = wJa1r/K7MD+bPx", "aws_secret_access_key = [redacted]"),
         ("GET /v1?access_token=9f8e7d6c5b4a ok", "GET /v1?access_token=[redacted] ok"),
+        ("os.environ['API_KEY'] = 'swordfish'", "os.environ['API_KEY'] = '[redacted]'"),
+        ("- name: DB_PASSWORD\n  value: swordfish", "- name: DB_PASSWORD\n  value: [redacted]"),
+        ("ENV STRIPE_API_KEY 0123abcd4567efgh", "ENV STRIPE_API_KEY [redacted]"),
+        ("set aws_secret_access_key wJa1r/K7MD+bPxRfi", "set aws_secret_access_key [redacted]"),
+        ("sshpass -p swordfish ssh -p 2222 host", "sshpass -p [redacted] ssh -p 2222 host"),
+        ("redis-cli -h db -a swordfish ping", "redis-cli -h db -a [redacted] ping"),
+        ("CREATE USER a IDENTIFIED BY 'sword fish'", "CREATE USER a IDENTIFIED BY '[redacted]'"),
         ("git clone https://jo:pass@host/a.git", "git clone https://jo:[redacted]@host/a.git"),
         (
             "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG\nthen it failed",
@@ -56,6 +63,11 @@ def test_assigned_secrets(text, clean):
         "DB_PASSWORD=$DB_PASSWORD TOKEN=${TOKEN}",
         "error: bad password: try again later",
         "--- PASS: TestLogin (0.01s)",
+        'for name in ("GITHUB_TOKEN", "S3_TOKEN", "other"):',
+        "if form['password'] == again and row['token'] != other:",
+        "docker login -u jo --password-stdin && mkdir -p build/out",
+        "- name: DB_PASSWORD\n  valueFrom:",
+        "set GITHUB_TOKEN before running step 2",
         "password_file=/etc/app/pw",
         "http://localhost:8080/users/@me and git@host:team/app.git",
         "the task-specific-configuration-file-2 and risk-assessment-for-2026-budget",
@@ -68,6 +80,13 @@ def test_what_is_no_secret_is_left_alone(text):
 def test_json_is_scrubbed_by_name_as_well_as_by_shape():
     value = {"db": [{"password": "swordfish", "max_tokens": 4096}], "token": "end"}
     assert scrub(value) == {"db": [{"password": REDACTED, "max_tokens": 4096}], "token": "end"}
+
+
+def test_a_checkpoint_keeps_its_place_in_a_listing(memory):
+    places = dict.fromkeys(("next_page_token", "NextToken", "continuationToken"), "CAoQAA12345678")
+    secrets = dict.fromkeys(("token", "refresh_token", "SYNC_TOKEN", "fb_page_token"), "a1b2c3d4e5")
+    memory.checkpoint("crawl", context=places | secrets)
+    assert memory.resume("crawl").run.context == places | dict.fromkeys(secrets, REDACTED)
 
 
 SECRETS = {

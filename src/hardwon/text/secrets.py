@@ -116,9 +116,49 @@ SHAPES: tuple[tuple[tuple[str, ...], str, str], ...] = (
         "login --password ~hunter2",
     ),
     (
-        ("password is ",),
+        ("password",),
         r"(?i)password is [\"'`]?(?P<secret>(?=[^\s\"'`]{0,60}\d)[^\s\"'`]{5,}\w)",
         "the password is ~hunter2",
+    ),
+    (
+        ("password", "identified by"),
+        r"(?i)(?:\b(?:user|role|with|login|encrypted) (?:\S{1,80} )?password|identified by) '"
+        r"(?P<secret>(?![$<{%]|\[redacted])[^'\n]{1,200})'",
+        "CREATE USER app WITH PASSWORD '~hunter2'",
+    ),
+    (
+        ("password",),
+        r"(?i)<\w{0,20}password>(?P<secret>(?![$\[{])[^<\n]{1,200}+)</",
+        "<password>~hunter2</password>",
+    ),
+    (
+        ("password",),
+        r"machine \S{1,200}+\s++login \S{1,200}+\s++password (?P<secret>(?![$<])\S++)",
+        "machine example.org login jo password ~hunter2",
+    ),
+    (
+        ("-p ", "sshpass -p", "redis-cli"),
+        r"(?:sshpass -p ?|(?:docker|podman|az|oc|registry) login [^\n|;&]{0,200}?(?<= )-p "
+        r"|redis-cli [^\n|;&]{0,200}?(?<= )-a )[\"']?(?P<secret>(?![$<])[^\s\"']{3,})",
+        "docker login -u jo -p ~hunter2 registry.example",
+    ),
+    (
+        # A name and its value with no sign between them: two arguments, or Kubernetes' two lines.
+        ("_password", "_secret", "_token", "api_key", "access_key"),
+        r"_(?:PASSWORD|SECRET(?:_KEY)?|TOKEN|(?<=API_)KEY|ACCESS_KEY|secret_access_key)"
+        r"(?:[\"']?\r?\n *+value: [\"']?|[\"'], ?[\"'](?=[^\s\"']{0,60}\d)(?![A-Z\d_]++[\"'])"
+        r"| [\"']?(?=[\w+/-]{0,60}\d)(?=\w[\w+/-]{15}))(?P<secret>(?![$<{])[^\s\"']{4,})",
+        "define('DB_PASSWORD', '~hunter2');",
+    ),
+    (
+        (":aa",),
+        r"(?<=\d{8}):(?P<secret>AA[\w-]{30,})",
+        "https://api.telegram.org/bot204840968:~AAZx8kQ2mV7pLr4tYw9bNc3Hj6Fg1Zs0EaU/getMe",
+    ),
+    (
+        ("age-secret-key-", "client-key-data"),
+        r"(?:AGE-SECRET-KEY-|client-key-data: )(?P<secret>[\w+/]{30,}=*)",
+        "AGE-SECRET-KEY-~1ZX8KQ2MV7PLR4TYW9BNC3HJ6FG1ZS0EAUQ",
     ),
 )
 
@@ -126,7 +166,7 @@ _CLUES = tuple(dict.fromkeys(clue for clues, _, _ in SHAPES for clue in clues))
 _MARKED_CLUES = {mark: tuple(clue for clue in _CLUES if mark in clue) for mark in "_-"}
 _UNMARKED_CLUES = tuple(clue for clue in _CLUES if "_" not in clue and "-" not in clue)
 
-_SIGN = r"\w{0,12}\\?[\"']?[ \t]{0,3}[:=]"
+_SIGN = r"\w{0,12}\\?[\"']?\]?[ \t]{0,3}[:=]"
 _NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential")
 # A test's "PASS:" and a bare "key =" are common, and name no secret.
 _ASSIGNED = {name: name + _SIGN for name in _NAME_CLUES} | {
@@ -139,10 +179,12 @@ _NAME = (
     r"|(?:api|access|account|auth|private|signing|encryption|license|master)[_-]?key)(?:_?\d)?"
 )
 _ASSIGNMENT = (
-    rf"(?i)(?P<name>{_NAME})(?:\\?[\"'])?(?P<sign>[ \t]{{0,3}}(?::=|=>|[:=])[ \t]{{0,3}})"
+    rf"(?i)(?P<name>{_NAME})(?:\\?[\"']\]?)?(?P<sign>[ \t]{{0,3}}(?::=|=>|[:=])[ \t]{{0,3}})"
     r"(?:(?P<quote>\\?[\"'`])(?P<quoted>[^\n]{1,4000}?)(?P=quote)"
     r"|[\"']?(?P<bare>[^\s\"'`=][^\s\"'`]*+))"
 )
+# A place in a listing, which a checkpoint needs in order to go on.
+_CURSOR = r"(?i)(?:(?:next|start|page|continuation|pagination|sync|resume)[_-]?){1,2}token"
 # What stands where a secret would, but is not one.
 _STAND_IN = (
     r"(?i)\$[{(]?[A-Z_].*|\$\{\{.*|\{\{.*|\{\w*\}|<.*>|%[sqv]|%\w+%|\[redacted\].*|redacted"
@@ -266,6 +308,8 @@ def _is_secret(value: str, even_if_short: bool) -> bool:
 
 def _holds_secret(name: str, value: object) -> bool:
     if not isinstance(value, str) or not any(map(name.lower().__contains__, _NAME_CLUES)):
+        return False
+    if re.fullmatch(_CURSOR, name) and not name.isupper():
         return False
     named = re.search(rf"(?i){_NAME}$", name[-60:])
     return bool(named and value and _is_secret(value, bool(named["password"])))
