@@ -225,3 +225,20 @@ def test_a_bad_report_is_refused_whole(file_memory, given, message):
     with pytest.raises(HardwonError, match=message):
         file_memory.record(**{"task": RETRY} | given)
     assert runs_in(file_memory) == []
+
+
+@pytest.mark.parametrize(
+    ("action", "output", "outcome"),
+    [
+        ("pytest | tail", "no tests ran in 0.01s", "unknown"),
+        ("pytest --collect-only", "collected 3 items", "unknown"),
+        ("go test -run Nope ./a", "ok  \tshop/a\t0.1s [no tests to run]", "unknown"),
+        ("npm test > log &", "", "unknown"),
+        ("go test -run X ./...", "ok  \ta\t0.1s [no tests to run]\nok  \tb\t(cached)", "success"),
+        ('pytest > log; echo "exit $?"', "exit 1", "failure"),
+        ('pytest > log; echo "exit $?"', "exit 0", "success"),
+        ("make | grep warning; echo $?", "1", "success"),
+    ],
+)
+def test_a_check_counts_by_its_verdict(file_memory, action, output, outcome):
+    assert file_memory.record("Mend the cart", [Step(action, output)]).outcome == outcome

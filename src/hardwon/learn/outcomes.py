@@ -113,7 +113,7 @@ def _of_steps(run: Run) -> tuple[str, str]:
     edits = [at for at in range(len(steps)) if _changes_code(run, at)]
     last_edit = edits[-1] if edits else -1
     commit = next(filter(None, (_commit(s) for at, s in reversed(ran) if at >= last_edit)), "")
-    checks = [(at, kind) for at, step in ran if (kind := commands.check_kind(step.action))]
+    checks = [(at, kind) for at, step in ran if (kind := _decided_check(step))]
     # The last word of each kind of check: a passing lint does not excuse a failing test.
     latest = {kind: at for at, kind in checks}
     fresh = {kind: steps[at] for at, kind in checks if last_edit <= at == latest[kind]}
@@ -137,6 +137,15 @@ def _of_steps(run: Run) -> tuple[str, str]:
     if ran and steps[-1] is ran[-1][1] and steps[-1].failed:
         return "unknown" if _was_walled_in(steps[-1]) else "failure", _result(steps[-1])
     return "unknown", ""
+
+
+def _decided_check(step: Step) -> str | None:
+    """The kind of check that a step is, unless it ended without a verdict."""
+    kind = commands.check_kind(step.action)
+    if kind is None or step.failed:
+        return kind
+    is_idle = failures.is_undecided(step.action, step.output)
+    return None if is_idle or failures.only_lists_tests(step.action) else kind
 
 
 def _of_checks(

@@ -6,7 +6,7 @@ import re
 from functools import cache, lru_cache
 
 from hardwon.text import commands
-from hardwon.text.shell import parts
+from hardwon.text.shell import parts, unquote
 from hardwon.text.signatures import paths, signature
 from hardwon.text.unwrap import unwrap
 
@@ -34,6 +34,16 @@ _ANSWERS_BY_STATUS = frozenset(
     "grep egrep fgrep rg ag ack diff cmp test [ [[ which command type pgrep pkill lsof".split()
 )
 _SUCCEED_ON_ANY_ANSWER = ("curl", "http", "xh", "psql")
+
+_UNDECIDED = (
+    "no tests to run",
+    "no tests ran",
+    "no tests found",
+    "collected 0 items",
+    "ran 0 tests",
+)
+_UNDER_WAY = ("running in background", "running in the background", "process running with session")
+_ONLY_LISTS = frozenset(("--collect-only", "--co", "--listTests", "--list-tests", "--no-run"))
 
 # An exception's name; `a.go:3:7: ` or `a.ts(3,7): `; and a shell's name before its complaint.
 _EXCEPTION = r"(?:[\w$]++\.)*+[A-Z]\w*(?:Error|Exception|Exist|Found|Configured|Denied|Timeout)\b"
@@ -145,6 +155,8 @@ def has_failed(action: str, output: str, exit_code: int | None = None) -> bool:
     if not exit_code:
         if not output or commands.role(action) != "command":
             return exit_code is None and _complains(action, output)
+        if "$?" in action and _echoes_failure(action, output):
+            return True
         hidden = any(part.after not in ("", "&&") for part in parts(action))
         hidden = hidden or any(part.program in _SUCCEED_ON_ANY_ANSWER for part in parts(action))
         doubtful = exit_code is None or hidden or commands.check_kind(action) is not None
@@ -155,6 +167,19 @@ def has_failed(action: str, output: str, exit_code: int | None = None) -> bool:
         ran = commands.role(action) == "command"
         return _complains(action, output) or (ran and _has_verdict(output))
     return True
+
+
+def is_undecided(action: str, output: str) -> bool:
+    """Whether a check that did not fail found nothing to run, or is still running."""
+    lower = output.lower()
+    if any(map(lower.__contains__, _UNDECIDED + _UNDER_WAY)):
+        return not re.search(r"(?m)^ok\s.*(?:\ds|\(cached\))$", output)  # Go reports by package
+    return action.rstrip().endswith(" &") and not output
+
+
+def only_lists_tests(action: str) -> bool:
+    checks = [part for part in parts(action) if commands.part_check(part)]
+    return bool(checks) and not any(_ONLY_LISTS.isdisjoint(part.arguments) for part in checks)
 
 
 def is_refusal(output: str) -> bool:
@@ -242,6 +267,16 @@ def _all_passed(action: str, output: str) -> bool:
     ran = [part.program for part in parts(action) if commands.part_role(part) == "command"]
     last = output.rstrip()[-200:].rpartition("\n")[2]
     return ran == ["pytest"] and " passed" in last and not re.search(r"\d (?:failed|error)", last)
+
+
+def _echoes_failure(action: str, output: str) -> bool:
+    """Whether a check's own status was printed last, as by ``pytest > log; echo "exit $?"``."""
+    *before, last = parts(action)
+    if not before or last.program != "echo" or not commands.part_check(before[-1]):
+        return False
+    label, status, rest = " ".join(map(unquote, last.arguments)).partition("$?")
+    printed = output.rstrip().rpartition("\n")[2].removeprefix(label).removesuffix(rest)
+    return bool(status) and re.fullmatch(r"[1-9]\d{0,2}", printed) is not None
 
 
 def _says_error(output: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from hardwon.learn.fixes import actions, changes, corrections, remedies, symptoms
@@ -18,11 +17,6 @@ PATIENCE = 40
 """Steps, other than looks, after which a pass is no longer put down to what came between."""
 CORRECTION_PATIENCE = 6
 
-# A check that found nothing to run, or is still running, has not passed.
-_NO_VERDICT = (
-    r"(?i)no tests (?:to run|ran|found)|collected 0 items|\bran 0 tests"
-    r"|running in (?:the )?background|process running with session"
-)
 _DELEGATES = ("task", "agent", "spawn_agent")
 
 
@@ -228,9 +222,7 @@ class _Trail:
 
     def _is_proof(self, step: Step) -> bool:
         """Whether the step would have shown the error, had it still been there."""
-        if re.search(_NO_VERDICT, step.output) and not re.search(r"(?m)^ok\s.*\ds$", step.output):
-            return False
-        if self.course.error in step.output:
+        if failures.is_undecided(step.action, step.output) or self.course.error in step.output:
             return False
         return actions.evasions(step.action) <= actions.evasions(self.failed.action)
 

@@ -44,7 +44,7 @@ def is_failure(command: str, output: str, exit_code: int | None) -> bool:
     """Whether there is an error to look up. Most commands are cleared without loading the rules."""
     if not output.strip():
         return False
-    if not exit_code:
+    if not exit_code and "$?" not in command:
         lowered = output.lower()
         if not any(word in lowered for word in _ALARMING) and not re.search(_PLACE_IN_FILE, output):
             return False
