@@ -88,3 +88,11 @@ def test_journal_pins_and_curation(cli, time):
     assert "accepted" in cli("curate", "--interactive", input="a\n").stdout
     assert "- The refund webhook came twice" in cli.json("orient")["text"]
     assert cli.json("curate")["proposals"] == []
+
+
+def test_once_never_runs_a_command_without_some_of_its_arguments(cli):
+    for command in (["echo", "-a", "src", "dst"], ["echo", "checkout", "--", "file"]):
+        assert "then --, then the command" in cli("once", "copy", *command, exit_code=2).stderr
+    assert cli.json("claims") == []
+    assert cli.json("once", "copy", "--", "echo", "-a", "src", "--")["result"] == "-a src --"
+    assert cli.json("once", "greet", "--per", "day", "echo", "hello")["result"] == "hello"

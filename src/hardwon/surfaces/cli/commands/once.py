@@ -9,7 +9,7 @@ import click
 
 from hardwon.errors import StoreError, Uncertain
 from hardwon.surfaces.cli import options
-from hardwon.surfaces.cli.app import App, command
+from hardwon.surfaces.cli.app import App, Verb, command
 from hardwon.surfaces.cli.style import dim, minute, record_id, status, table
 from hardwon.text.shorten import one_line
 from hardwon.work.claims import STATUSES, Claim
@@ -23,7 +23,18 @@ per_option = click.option(
 )
 
 
-@command("work")
+class _Launcher(Verb):
+    """Without ``--``, the ``-a src`` of ``rsync -a src dst`` would be taken for our own option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, list(args))
+        program = list(ctx.params.get("program") or ())
+        if program and program != args[-len(program) :] and not ctx.resilient_parsing:
+            raise click.UsageError("Put hardwon's options first, then --, then the command.", ctx)
+        return rest
+
+
+@command("work", cls=_Launcher)
 @click.argument("key")
 @click.argument("program", metavar="-- COMMAND...", nargs=-1, required=True)
 @per_option
