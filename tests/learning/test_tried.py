@@ -144,3 +144,32 @@ def test_any_script_and_any_punctuation_can_be_asked(memory):
 def test_a_question_without_words_is_refused(file_memory, what):
     with pytest.raises(InvalidInput):
         file_memory.tried(what)
+
+
+@pytest.mark.parametrize(
+    ("done", "asked"),
+    [
+        ("docker compose up -d", "docker compose down"),
+        ("docker compose restart", "docker compose down"),
+        ("git reset --hard origin/main", "use go-git for hard reset"),
+    ],
+)
+def test_a_command_is_not_taken_for_its_reverse_or_its_namesake(file_memory, done, asked):
+    file_memory.record("Tidy up", [Step(done)], outcome="success")
+    assert file_memory.tried(done).verdict == "worked"
+    assert file_memory.tried(asked).verdict == "unknown"
+
+
+def test_a_task_is_not_taken_for_its_reverse(file_memory):
+    file_memory.record("Turn on caching for the feed", outcome="success")
+    file_memory.write("Scaling the workers up failed.", "error")
+    assert file_memory.tried("turn caching on for the feed").verdict == "worked"
+    assert file_memory.tried("turn off caching for the feed").verdict == "unknown"
+    assert file_memory.tried("scaling the workers down").verdict == "unknown"
+
+
+def test_a_principle_that_is_cited_by_number_is_spelled_out(file_memory):
+    file_memory.pin("Accepted is not delivered", "principle")
+    file_memory.add_experiment("Send mail through the free relay", "Receipts arrive")
+    file_memory.resolve_experiment("1", "refuted", "0 of 20 arrived", principle="P1")
+    assert file_memory.tried(RELAY).instead == ["P1: Accepted is not delivered"]

@@ -25,6 +25,9 @@ MORE_IN_A_REPORT = 30
 
 _FILLER = frozenset(terms("try tried attempt ever already use using via instead ago way command"))
 _NEGATIONS = frozenset(("without", "not", "no", "never", "dont"))
+# Stop words that can turn a deed into its reverse.
+_OPPOSITES = {"up": "down", "down": "up", "on": "off", "off": "on"}
+_OPPOSITES |= {"before": "after", "after": "before"}
 _SYNONYMS = """add create; remove delete drop rm; upgrade bump update; fix repair mend; mail email;
 send sent; build built compile; run ran execute; write wrote written; enable activate;
 disable deactivate; increase raise; decrease reduce lower; switch migrate move; licence license;
@@ -33,6 +36,7 @@ smallest lowest minimum; average mean; different distinct unique; count number;
 temporary temp tmp"""
 # A long name in capitals, one in snake_case, or an option of several words.
 _NAME = r"(?<![\w-])(?:[A-Z]{6,}+|[A-Za-z]++(?:_[A-Za-z\d]++)++|--[a-z]++(?:-[a-z]++)++)(?![\w-])"
+_COMPOUND = r"(?<![\w./-])[a-z]++(?:-[a-z]++)++(?![\w/-])"
 _GROUPS = [terms(group) for group in _SYNONYMS.split(";")]
 _GROUP_OF = {term: group for group in _GROUPS for term in group}
 
@@ -57,6 +61,8 @@ class Question:
     def __init__(self, text: str, rarity: Mapping[str, float]) -> None:
         self._words = text.split()
         self._flags = _flags(self._words)
+        self._particles = _particles(text)
+        self._compounds = set(telling(" ".join(re.findall(_COMPOUND, text))))
         self.names = [name.lower() for name in re.findall(_NAME, text)[:3] if not text.isupper()]
         """Such as ``GOCACHE`` or ``--no-cache``, which no other wording of the same thing lacks."""
         self._order = telling(text)
@@ -83,12 +89,13 @@ class Question:
         least = NEAR_SHARE if meaning and meaning >= SAME_MEANING else SAME_SHARE
         most_more = min(MORE_IN_A_TASK, len(self._rarity) + 1)
         is_same = self._agrees(said, least, most_more) and not self._is_denied(said)
-        return SAME if is_same else self._nearness(said)
+        return SAME if is_same and not self._is_reversed(task) else self._nearness(said)
 
     def of_report(self, sentence: str) -> int:
         """A report of how something went is free to say "not"."""
         said = self._said(sentence)
-        return SAME if self._agrees(said, SAME_SHARE, MORE_IN_A_REPORT) else self._nearness(said)
+        is_same = self._agrees(said, SAME_SHARE, MORE_IN_A_REPORT)
+        return SAME if is_same and not self._is_reversed(sentence) else self._nearness(said)
 
     def of_command(self, part: Part) -> int:
         """A command is meant by its program, its options, or much of what it says."""
@@ -100,6 +107,9 @@ class Question:
         is_same = (
             is_meant
             and self._flags <= _flags(part.words)
+            and (self._compounds <= present or self._compounds.isdisjoint(present))  # go-git, git
+            and not self._is_reversed(text)
+            and not (self._words[0] == part.words[0] and self._particles - _particles(text))
             and self._agrees(said, SAME_SHARE, MORE_IN_A_REPORT)
             and not self._is_denied(self._said(re.sub(r"(?<!\S)--?no-\S*", "", text)))
         )
@@ -150,6 +160,10 @@ class Question:
             for word, following in pairwise(said)
         )
 
+    def _is_reversed(self, passage: str) -> bool:
+        said = _particles(passage) if self._particles else set()
+        return any(_OPPOSITES[word] in said for word in self._particles - said)
+
     def _is_replaced(self, term: str, said: list[str]) -> bool:
         """Whether another word stands where `term` would: "the paid relay" for "the free relay"."""
         at = self._order.index(term)
@@ -160,6 +174,10 @@ class Question:
                 if 0 <= place < len(said) and said[place] not in self._rarity:
                     return True
         return False
+
+
+def _particles(text: str) -> set[str]:
+    return _OPPOSITES.keys() & text.lower().split()
 
 
 def _flags(typed: Collection[str]) -> set[str]:

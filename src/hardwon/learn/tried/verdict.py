@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -74,6 +75,7 @@ def tried(context: Context, what: str) -> Tried:
     same.sort(key=lambda attempt: (attempt.when, attempt.id), reverse=True)
     near.sort(key=lambda attempt: _closeness(attempt, question), reverse=True)
     results = Counter(attempt.result for attempt in same)
+    instead = _instead(same, near, found, question) if results["failed"] else []
     return Tried(
         verdict=_verdict(results) or ("unknown" if near else "never"),
         attempts=len(same),
@@ -82,7 +84,7 @@ def tried(context: Context, what: str) -> Tried:
         first=same[-1].when if same else None,
         last=same[0].when if same else None,
         results=same[:LISTED],
-        instead=_instead(same, near, found, question) if results["failed"] else [],
+        instead=[_spelled_out(context, way) for way in instead],
         near=_distinct(near)[:NEAR_LISTED],
     )
 
@@ -145,6 +147,12 @@ def _instead(
     for text in ways:
         alike.setdefault(without_example(text), []).append(text)
     return [texts[0] for texts in sorted(alike.values(), key=len, reverse=True)[:3]]
+
+
+def _spelled_out(context: Context, way: str) -> str:
+    """An experiment may give its lesson as the number of a principle."""
+    principle = lookup.find(context, way.upper()) if re.fullmatch(r"[Pp]\d{1,9}", way) else None
+    return f"{way}: {one_line(principle.text, 2 * readings.LINE_CHARS)}" if principle else way
 
 
 def _distinct(attempts: Sequence[Attempt]) -> list[Attempt]:
