@@ -245,3 +245,13 @@ def test_a_cancelled_task_leaves_its_run_open(file_memory):
 def test_a_run_in_hand_knows_its_task_and_key(file_memory):
     with file_memory.run("Update the prices", key="prices") as run:
         assert (run.task, run.key) == ("Update the prices", "prices")
+
+
+def test_finishing_again_counts_once_and_cannot_change_the_outcome(memory):
+    earlier = memory.record("Deploy the billing service", reward=0.7)
+    with memory.run("Deploy the billing service") as run:
+        first = run.finish("success")
+        assert run.finish("success") == run.finish() == first
+        with pytest.raises(Conflict, match="already finished"):
+            run.finish("failure")
+    assert memory.get(earlier.id).q == pytest.approx(0.79)

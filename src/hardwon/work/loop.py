@@ -168,8 +168,14 @@ class OpenRun(_Progress):
         messages: Sequence[Any] | None = None,
         **episode: Any,
     ) -> Run:
-        """Close the run and learn from it. The arguments are those of `Memory.finish`."""
+        """Close the run and learn from it. The arguments are those of `Memory.finish`.
+
+        To finish it again in the same way changes nothing.
+        """
         stated = runs.checked(outcome=outcome, reward=reward, **episode)
+        run = self.record
+        if run.status != "open" and all(getattr(run, name) == stated[name] for name in stated):
+            return run
         if messages is not None:
             self.messages(messages)
         self._flush()
