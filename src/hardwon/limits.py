@@ -66,6 +66,8 @@ def check_count(what: str, value: object, least: int = 0, most: int = PAGE) -> i
 
 
 def check_number(what: str, value: object, least: float, most: float) -> float:
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
+        value = value.item()  # a score from NumPy or a tensor library
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
         raise InvalidInput(f"{what} must be a number from {least:g} to {most:g}, not {value!r:.80}")
     return float(value)

@@ -242,3 +242,16 @@ def test_a_bad_report_is_refused_whole(file_memory, given, message):
 )
 def test_a_check_counts_by_its_verdict(file_memory, action, output, outcome):
     assert file_memory.record("Mend the cart", [Step(action, output)]).outcome == outcome
+
+
+def test_a_step_takes_what_subprocess_gives(file_memory):
+    [step] = file_memory.record(RETRY, [Step("make", b"caf\xc3\xa9 \xff", failed=2)]).steps
+    assert (step.output, step.failed) == ("café \ufffd", True)
+
+
+def test_a_reward_may_be_numpys(file_memory):
+    numpy = pytest.importorskip("numpy")
+    run = file_memory.record(RETRY, reward=numpy.float32(0.75))
+    assert file_memory.feedback(run.id, numpy.int64(1)).q == pytest.approx(0.825)
+    with pytest.raises(HardwonError, match="from -1 to 1"):
+        file_memory.feedback(run.id, numpy.float32(2))

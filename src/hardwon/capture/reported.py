@@ -120,18 +120,22 @@ def _check_step(fields: object, patterns: Sequence[str]) -> Step:
     given = {name: value for name, value in fields.items() if value is not None}
     action = fields["action"]  # it may be blank: a model's turn sometimes holds nothing
     output, change, files = given.get("output", ""), given.get("change", ""), given.get("files", [])
+    if isinstance(output, bytes):  # as `subprocess` gives it
+        output = output.decode("utf-8", "replace")
     for name, text in {"action": action, "output": output, "change": change}.items():
         if not isinstance(text, str):
             raise InvalidInput(f"{name} must be text, not {type(text).__name__}")
-    if given.get("failed", False) not in (True, False):
-        raise InvalidInput(f"failed must be true or false, not {given['failed']!r:.80}")
+    failed = given.get("failed", False)
+    # An exit code given as `failed` must not pass while it is 0 or 1, and raise on the day it is 2.
+    if failed not in (True, False) and not isinstance(failed, int):
+        raise InvalidInput(f"failed must be true or false, not {failed!r:.80}")
     if not isinstance(files, list | tuple) or len(files) > _MOST_FILES:
         raise InvalidInput(f"files must be a list of at most {_MOST_FILES:,} names")
     output = "" if tools.is_ours(action) else markers.strip(output)
     step = Step(
         tools.head(scrub(action, patterns), limits.STEP_ACTION_CHARS),
         scrub(tools.fit(output, limits.STEP_OUTPUT_CHARS, patterns), patterns),
-        bool(given.get("failed")),
+        bool(failed),
         tool=limits.check_name("tool", given.get("tool")),
         role=limits.check_choice("role", given["role"], ROLES) if "role" in given else None,
         files=[limits.check_text("a file's name", file, 4_096) for file in files],
