@@ -160,7 +160,8 @@ def test_a_resolved_one_becomes_a_principle_that_it_backs(memory):
 
 
 def test_unlogged_tests_are_offered_until_they_are_logged(memory):
-    for task in ("Fix the failing test", "Try again", "Add a test for the till"):
+    review = "Review the latest changes to the till and to its new tests, and check whether it adds"
+    for task in ("Fix the failing test", "Try again", "Add a test for the till", review):
         memory.record(task, outcome="success")
     for _ in range(2):
         run = memory.record("See if a pool of 20 ends the timeouts", [Step("make load")], "success")

@@ -15,7 +15,8 @@ from hardwon.work.experiments.listing import visible
 
 RUNS_READ = 2_000
 OPENING_CHARS = 300
-"""A long prompt says what it is for at its start. Further on, any phrase may turn up."""
+LEAD_CHARS = 60
+"""A prompt says what it is for at its start. Further on, any phrase may turn up."""
 
 # A task that asks to find something out. "Try again" and "try to" do not.
 _TRIAL = re.compile(
@@ -61,7 +62,8 @@ def unlogged(context: Context, limit: int) -> list[Draft]:
         if len(drafts) == limit:
             break
         opening = one_line(run.task, OPENING_CHARS)
-        if _TRIAL.search(opening) and (task := task_terms(run.task)) not in seen:
+        trial = _TRIAL.search(opening)
+        if trial and trial.start() < LEAD_CHARS and (task := task_terms(run.task)) not in seen:
             seen.add(task)
             if not advice.resembling(context, opening):
                 drafts.append(of_run(run))
