@@ -78,3 +78,10 @@ def test_text_that_opens_with_a_dash_is_text(cli, text):
     assert (note["metadata"], note["agent"]) == ({"a": 1}, "night shift")
     assert [hit["id"] for hit in cli.json("search", text, "-n", 1)] == [note["id"]]
     assert "No such option" in cli("write", "--forse", exit_code=2).stderr
+
+
+def test_a_refused_argument_is_json_too_if_that_was_asked_for(cli):
+    for arguments in (["--json", "write", "x"], ["write", "x", "--json"]):
+        error = json.loads(cli(*arguments, "-t", "rumour", exit_code=2).stdout)["error"]
+        assert error["code"] == "invalid_input" and "rumour" in error["message"]
+    assert cli("write", "-t", "rumour", "--", "--json", exit_code=2).stdout == ""

@@ -1,4 +1,4 @@
-"""The reports of common tools: the failure is seen behind a pipe, and its cause is not a heading."""
+"""Common tools' reports: the failure is seen behind a pipe, and its cause is no heading."""
 
 import pytest
 

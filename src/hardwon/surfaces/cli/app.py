@@ -6,12 +6,13 @@ import functools
 import json
 import warnings
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 import click
 
 from hardwon import __version__
-from hardwon.errors import HardwonError
+from hardwon.errors import HardwonError, InvalidInput
 from hardwon.memory import Memory
 from hardwon.records import plain
 from hardwon.surfaces.cli.style import echo, echo_error, echo_warning
@@ -104,6 +105,11 @@ class Root(click.Group):
         super().__init__(*arguments, **options)
         self.sections: dict[str, list[str]] = {section: [] for section in SECTIONS}
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A verb whose arguments are refused never gets to say that JSON was asked for.
+        ctx.meta["hardwon.json"] = "--json" in takewhile("--".__ne__, args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
@@ -112,7 +118,10 @@ class Root(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except click.UsageError as error:
-            if (message := _without_secrets(error.format_message())) != error.format_message():
+            message = _without_secrets(error.format_message())
+            if ctx.meta["hardwon.json"]:
+                click.echo(json.dumps({"error": {"code": InvalidInput.code, "message": message}}))
+            if message != error.format_message():
                 raise click.UsageError(message, error.ctx) from None
             raise
         except (HardwonError, OSError) as error:
