@@ -338,3 +338,8 @@ def test_giving_what_the_error_asks_for_is_a_correction(action, error, later, ch
 )
 def test_a_change_that_the_error_did_not_ask_for_is_none(action, error, later):
     assert remedy_of(fail(action, error), Step(later)) is None
+
+
+def test_a_remedy_names_no_process_by_its_number():
+    taken = fail("npm start", "Error: listen EADDRINUSE: address already in use :::3000")
+    assert remedy_of(taken, Step("kill -9 4242"), Step("npm start")) == "Run `kill -9 <pid>`"

@@ -16,6 +16,8 @@ from hardwon.text.shorten import one_line
 MOST_COMMANDS = 3
 
 _FORMATS = r"fmt\b|format|prettier|\bblack\b|\bisort\b|goimports|--fix\b"
+# By the time that the advice is taken, the number belongs to another process.
+_KILLS = r"^((?:sudo )?kill(?: -\w++)*+)(?: \d++)++$"
 
 
 def remedy(
@@ -82,7 +84,7 @@ def _mentions(command: str, subject: set[str]) -> bool:
 def _by_commands(ran: Sequence[Change]) -> Remedy | None:
     if not 0 < len(ran) <= MOST_COMMANDS:
         return None
-    typed = [one_line(change.command, 200) for change in ran]
+    typed = [re.sub(_KILLS, r"\1 <pid>", one_line(change.command, 200)) for change in ran]
     gist = " && ".join(typed)
     gist = re.sub(r"\b(?:python[\d.]*+ -m pip|pip[\d.]++)", "pip", gist)
     gist = re.sub(r" (?:-q|-y|--quiet|--yes)\b|\bsudo |['\"]", "", gist).lower()
