@@ -319,3 +319,11 @@ def test_a_call_without_op_means_what_its_arguments_say(host):
     host.json("experiment", title="Use the free relay", hypothesis="Receipts arrive")
     resolved = host.json("experiment", number=1, status="refuted", result="0 of 20 arrived")
     assert resolved["experiment"]["status"] == "refuted"
+
+
+def test_an_object_or_a_list_may_come_as_the_text_of_its_json(host, file_memory):
+    note = host.json("write", content='{"a": 1}', metadata='{"seen": 2}')
+    assert (note["text"], note["metadata"]) == ('{"a": 1}', {"seen": 2})
+    run = host.json("record", task="List it", steps='[{"action": "ls"}]')
+    assert file_memory.get(run["id"]).steps == [Step("ls")]
+    assert "'metadata' is not valid" in host.text("write", True, content="x", metadata="{seen")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import json
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -95,7 +97,16 @@ class Tool:
             # The first use that the arguments fit; else the closest, which will say what is wrong.
             op = max(self._uses, key=lambda name: self._uses[name].fit(given))
         use = self._uses[limits.check_choice("op", op, self._uses)]
+        given = {name: self._unquoted(name, value) for name, value in given.items()}
         return use, given | dict.fromkeys(blank & use.required, "")
+
+    def _unquoted(self, name: str, value: Any) -> Any:
+        """Models, and some hosts, send an object or a list as the text of its JSON."""
+        kind = self.schema["properties"].get(name, {}).get("type")
+        if isinstance(value, str) and kind in ("object", "array"):
+            with suppress(ValueError, RecursionError):
+                return json.loads(value)
+        return value
 
 
 class Getter(Tool):
