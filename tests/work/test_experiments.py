@@ -243,3 +243,8 @@ def test_review_walks_the_overdue_ones(cli, time):
     assert [one["status"] for one in found] == ["refuted", "ongoing", "standing", "ongoing"]
     assert (found[0]["result"], found[0]["accuracy"]) == ("3 bowls", 2)
     assert [one["key"] for one in cli.json("experiment", "review")] == ["EXP-004"]
+
+
+def test_a_number_may_be_an_integer(memory):
+    add(memory, IDEAS[0])
+    assert memory.resolve_experiment(1, "refuted", "3 bowls").experiment.key == "EXP-001"

@@ -74,8 +74,9 @@ def change(context: Context, number: str, **given: Any) -> Logged:
     return Logged(experiment=saved, warnings=advice.on_result(saved.result if judged else None))
 
 
-def require(context: Context, name: str) -> Experiment:
+def require(context: Context, name: str | int) -> Experiment:
     """The experiment with this id or number; else the one that used to have the number."""
+    name = str(name) if isinstance(name, int) else name
     number = numbers.read(limits.check_text("an experiment's number", name, limits.NAME_CHARS))
     found = _numbered(context, number) if number is not None else [lookup.find(context, name)]
     experiments = [record for record in found if isinstance(record, Experiment)]
