@@ -255,3 +255,33 @@ def test_a_reward_may_be_numpys(file_memory):
     assert file_memory.feedback(run.id, numpy.int64(1)).q == pytest.approx(0.825)
     with pytest.raises(HardwonError, match="from -1 to 1"):
         file_memory.feedback(run.id, numpy.float32(2))
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "docker compose exec -T web bin/rails test",
+        "docker run --rm -v .:/app python python -m pytest",
+        "kubectl exec web -- pytest -q",
+        "uv run --with pytest-cov pytest",
+        "conda run -n shop pytest",
+        "coverage run -m pytest",
+        "pnpm vitest run",
+        "./mvnw clean verify",
+        "./gradlew :app:testDebugUnitTest",
+        "cargo +nightly test",
+        "php artisan test",
+        "make -j 4",
+        "next build",
+    ],
+)
+def test_a_check_is_known_however_it_is_started(file_memory, check):
+    run = file_memory.record(RETRY, [Step("edit push.py"), Step(check), Step("./notify")])
+    assert run.outcome == "success"
+
+
+@pytest.mark.parametrize(
+    "command", ["pnpm add jest", "docker run --name pytest shop", "docker pull python", "next dev"]
+)
+def test_to_name_a_checker_is_no_check(file_memory, command):
+    assert file_memory.record(RETRY, [Step(command)]).outcome == "unknown"

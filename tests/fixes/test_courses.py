@@ -343,3 +343,10 @@ def test_a_change_that_the_error_did_not_ask_for_is_none(action, error, later):
 def test_a_remedy_names_no_process_by_its_number():
     taken = fail("npm start", "Error: listen EADDRINUSE: address already in use :::3000")
     assert remedy_of(taken, Step("kill -9 4242"), Step("npm start")) == "Run `kill -9 <pid>`"
+
+
+@pytest.mark.parametrize("runner", ["docker exec web pytest", "pnpm vitest run"])
+def test_another_file_proves_nothing_under_any_runner(runner):
+    before = fail(f"{runner} tests/test_cart.py", RED), edit("cart.py")
+    assert remedy_of(*before, Step(f"{runner} tests/test_user.py")) is None
+    assert remedy_of(*before, Step(runner)) == "Edit cart.py"

@@ -58,8 +58,11 @@ _CHECKERS = {
 CHECKERS_BY_NAME = frozenset().union(*_CHECKERS.values())
 _TASK_RUNNERS = _set(
     """make just task mise npm pnpm yarn bun deno go cargo dotnet mvn mvnw gradle gradlew rake mix
-    swift bazel sbt turbo nx docker zig flutter composer rails playwright manage.py setup.py"""
+    swift bazel sbt turbo nx docker zig flutter composer rails playwright manage.py setup.py artisan
+    stack cabal dart meson vite next ng hatch pixi"""
 )
+_TAKES_GOALS = _set("make mvn mvnw gradle gradlew")
+_GOALS = {"verify": "test", "package": "build", "assemble": "build", "all": "build"}
 _CONFIGURED = _WITH_VERBS | _TASK_RUNNERS | _CHECKERS["test"] | _CHECKERS["lint"]
 INTERPRETERS = _set("python node ruby bash sh zsh php perl")
 _TASKS = {
@@ -104,24 +107,32 @@ def part_check(part: Part) -> str | None:
     if part_role(part) != "command":
         return None
     program, names = part.program, operands(part)
-    for kind, programs in _CHECKERS.items():
-        if program in programs:
-            return None if names[:1] in (["format"], ["install"]) else kind
+    if kind := _kind_of(program):
+        return None if names[:1] in (["format"], ["install"]) else kind
     if program == "node" and "--test" in part.arguments:
         return "test"
     if program in INTERPRETERS and names and "-c" not in part.arguments:
         program, names = base_name(names[0]), names[1:]
     if program in _TASK_RUNNERS:
+        names = [name for name in names if not (name.isdigit() or name.startswith("+"))]
         if not names:
             return "build" if program == "make" else None
         by_script = names[0] == "run" and program not in ("go", "cargo", "docker", "dotnet")
-        tasks = names if program in ("make", "mvn", "gradle", "gradlew") else names[by_script:][:1]
+        if program in _TAKES_GOALS:
+            # Gradle spells a task like `testDebugUnitTest`.
+            tasks = [_GOALS.get(name) or re.sub(r"(?=[A-Z][a-z])", " ", name) for name in names]
+        else:  # a script, or a package's own program, as in `pnpm vitest`
+            tasks = [_kind_of(name) or name for name in names[by_script:][:1]]
     elif part.words[0].startswith("/tmp/") and "." not in program:
         return None  # a trial build, such as /tmp/app-test
     else:
         tasks = [program]
     words = set(re.split(r"[\W_]+", " ".join(tasks).lower()))
     return next((kind for kind, known in _TASKS.items() if words & known), None)
+
+
+def _kind_of(checker: str) -> str | None:
+    return next((kind for kind, programs in _CHECKERS.items() if checker in programs), None)
 
 
 def operands(part: Part) -> list[str]:

@@ -22,7 +22,14 @@ _LAUNCHERS = frozenset(
     """sudo env time timeout nice nohup exec xargs npx bunx uvx xvfb-run do then else if elif while
     until ! {""".split()
 )
-_RUNNERS = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise".split())
+_RUNNERS = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise coverage".split())
+_RUNNERS_OPTIONS = frozenset("--with --extra --group --package --project --directory".split())
+_CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
+# What is run in a container cannot be told from the image or its options, except by its name.
+_CONTAINED = frozenset(
+    """pytest tox mypy ruff python python3 npm npx pnpm yarn jest vitest go cargo make mvn mvnw
+    gradle gradlew bundle rspec rails phpunit dotnet""".split()
+)
 
 
 class Part(NamedTuple):
@@ -115,7 +122,11 @@ def _launched(words: list[str]) -> tuple[str, tuple[str, ...]]:
         name = base_name(unquote(word)).lower().removesuffix(".exe")
         if name.startswith(("python", "pip")) and name.rstrip("0123456789.").isalpha():
             name = name.rstrip("0123456789.")
-        if is_assignment(word) or name in _LAUNCHERS or (at and word[:1] in "-0123456789"):
+        if at and (word in _RUNNERS_OPTIONS or (word == "-n" and words[at - 1] == "run")):
+            at += 2
+        elif name in _CONTAINERS and (inside := _contained(words, at)):
+            at = inside
+        elif is_assignment(word) or name in _LAUNCHERS or (at and word[:1] in "-0123456789"):
             at += 1
         elif (name == "python" and following == ["-m"]) or (
             name in _RUNNERS
@@ -126,6 +137,16 @@ def _launched(words: list[str]) -> tuple[str, tuple[str, ...]]:
         else:
             return name, tuple(words[at + 1 :])
     return "", ()
+
+
+def _contained(words: list[str], at: int) -> int:
+    """Where a known tool begins in the likes of ``docker exec web pytest``; 0 if none does."""
+    verb = next((n for n in range(at, len(words)) if words[n] in ("exec", "run")), len(words))
+    for n in range(verb + 2, len(words)):
+        if base_name(words[n]) in _CONTAINED and not words[n - 1].startswith("--name"):
+            is_image = any(base_name(word) in _CONTAINED for word in words[n + 1 : n + 2])
+            return n + is_image
+    return 0
 
 
 def _script(part: Part) -> str:

@@ -179,7 +179,7 @@ def _scope(part: Part) -> tuple[str, list[str]]:
     elif operands[:1] in (["run"], ["check"]):
         count = 1
     runner = " ".join([part.program, *(word.rpartition("/")[2] for word in operands[:count])])
-    return runner, [word for word in operands[count:] if word not in (".", "./...")]
+    return runner, [word for word in operands[count:] if word not in (".", "./...", "run")]
 
 
 def _arguments(part: Part) -> list[str]:
