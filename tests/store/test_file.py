@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from hardwon import HardwonError, Memory
+from hardwon.errors import StoreError
 from hardwon.store import index
 
 
