@@ -108,3 +108,14 @@ def test_runs_of_unknown_outcome_are_not_counted_as_failures(memory):
     for outcome in ("success", None, None):
         memory.record(task, outcome=outcome)
     assert "3 runs: 1 worked, 0 failed" in str(memory.recall(task))
+
+
+def test_a_record_that_has_not_helped_is_marked(memory):
+    note = memory.write("The deploy script needs the --force flag on staging")
+    memory.record("Run the deploy script on staging", outcome="failure")
+    task = "run the deploy script on staging"
+    assert len(memory.recall(task).hits) == 2 and "has not helped" not in str(memory.recall(task))
+    for _ in range(2):
+        memory.feedback(note.id, -1)
+    marked = [line for line in str(memory.recall(task)).splitlines() if "has not helped" in line]
+    assert len(marked) == 1 and note.id in marked[0]
