@@ -20,7 +20,6 @@ from hardwon.store.filters import Filter
 from hardwon.text import everyday
 from hardwon.text.terms import STOP_WORDS
 
-CANDIDATES = 100
 LARGEST_BATCH = 3_200
 ESTIMATED_TERMS = 128
 """Of a longer query, the terms that weigh least count only in the exact score."""

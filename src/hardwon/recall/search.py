@@ -10,7 +10,7 @@ from hardwon.errors import InvalidInput
 from hardwon.recall import semantic
 from hardwon.recall.excerpts import EXCERPT_CHARS, excerpt
 from hardwon.recall.hits import Hit
-from hardwon.recall.keywords import CANDIDATES, Keywords
+from hardwon.recall.keywords import Keywords
 from hardwon.recall.match import Match
 from hardwon.recall.ranking import Attempts, rank
 from hardwon.records import Record
@@ -18,6 +18,9 @@ from hardwon.store import records
 from hardwon.store.filters import Filter
 from hardwon.text import markers, weights
 
+CANDIDATES = 100
+"""How many records are scored exactly, unless too few of them are let in."""
+SMALL_STORE = 50_000
 RANKED = 50
 """How many of the most relevant records are loaded, grouped and ordered by utility."""
 
@@ -72,7 +75,10 @@ def ranked(
     meaning = semantic.meaning_of(context, query) if by_meaning else None
     with db.snapshot():
         keywords = Keywords(db, counts, only, required)
-        for batch in _candidates(keywords, meaning, max(CANDIDATES, 2 * wanted)):
+        # Where a search is quick anyway, and no prompt waits for it, it can be more thorough.
+        is_thorough = admit is None and keywords.total < SMALL_STORE
+        size = max(2 * wanted, 2 * CANDIDATES if is_thorough else CANDIDATES)
+        for batch in _candidates(keywords, meaning, size):
             admitted = sorted(filter(admit, batch), key=lambda m: (-m.relevance, -m.number))
             for start in range(0, len(admitted), most):
                 part = admitted[start : start + most]
