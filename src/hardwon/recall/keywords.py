@@ -7,9 +7,10 @@ index gives every record a rough score, and the best of them are then scored exa
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections.abc import Collection, Iterator
 from functools import reduce
-from itertools import count
+from itertools import count, pairwise
 from operator import and_, or_
 
 from hardwon.recall.estimates import Estimates
@@ -23,8 +24,13 @@ from hardwon.text.terms import STOP_WORDS
 LARGEST_BATCH = 3_200
 ESTIMATED_TERMS = 128
 """Of a longer query, the terms that weigh least count only in the exact score."""
-GAINS = (1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16)
-"""What a term's weight is rounded to. Each binary digit that is set costs an addition."""
+GAINS = (1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 18, 20, 24)
+"""What a plane adds to a rough score. Each binary digit that is set costs an addition."""
+_HALFWAY = [(low + high) / 2 for low, high in pairwise(GAINS)]
+LARGE_STORE = 200_000
+LEAST_PLANES = 24
+PLANES_SHARE = 0.7
+"""In a large store, the planes that add least to a long query's scores are not worth reading."""
 
 WHOLE_QUERY_EVIDENCE = 1.5
 """A project's main topics are not rare in it, yet a record with every word asked is no chance."""
@@ -91,13 +97,21 @@ class Keywords:
 
     def _estimates(self, numbers: range) -> Estimates:
         known = sorted(self._subjects & self._entries.keys(), key=lambda t: (-self.weights[t], t))
-        wanted = {term: self._entries[term] for term in known[:ESTIMATED_TERMS]}
+        worth = {
+            (term, plane): self.weights[term] * value
+            for term in known[:ESTIMATED_TERMS]
+            for plane, value in enumerate(postings.PLANE_VALUES)
+        }
+        best = sorted(worth, key=lambda pair: -worth[pair])
+        if len(numbers) > LARGE_STORE:
+            del best[max(LEAST_PLANES, math.ceil(PLANES_SHARE * len(best))) :]
+        lowest = dict(best)  # a term's planes come from the highest down
         estimates = Estimates()
-        for term, planes in postings.planes(self.db, wanted, numbers):
-            exact = GAINS[-1] * self.weights[term] / self.weights[known[0]]
-            gain = min(GAINS, key=lambda rounded: abs(rounded - exact))
-            for digit, plane in enumerate(planes):
-                estimates.add(plane, gain << digit)
+        for start in set(lowest.values()):
+            wanted = {term: self._entries[term] for term in lowest if lowest[term] == start}
+            for term, planes in postings.planes(self.db, wanted, numbers, start):
+                for plane, documents in enumerate(planes):
+                    estimates.add(documents, _gain(worth[term, plane] / worth[best[0]]))
         return estimates
 
     def _having(self, term: str) -> int:
@@ -110,3 +124,7 @@ class Keywords:
         if term not in self._subjects:
             return min(rarity, QUALIFIER_RARITY)
         return min(rarity, GENERIC_RARITY) if term in everyday.generic() else rarity
+
+
+def _gain(share: float) -> int:
+    return GAINS[bisect(_HALFWAY, share * GAINS[-1])]

@@ -1,9 +1,9 @@
 """Which documents have each term, and roughly how much it weighs there.
 
-A *posting* is a document's number and a *level* from 1 to 7. A term's newest postings are *loose*:
-a short list in its `vocabulary` row, which is cheap to add to. When that list is full it moves into
-three bitmaps, or *planes*, one for each binary digit of the level. Python adds bitmaps up as whole
-integers, hundreds of times as fast as it can go through a list.
+A *posting* is a document's number and a *level*: the term's weight, rounded to a sum of the values
+of three *planes*, with a bit for each. A term's newest postings are *loose*: a short list in its
+`vocabulary` row, which is cheap to add to. When that list is full it moves into a bitmap for each
+plane. Python adds bitmaps up as whole integers, far faster than it can go through a list.
 """
 
 from __future__ import annotations
@@ -18,9 +18,12 @@ from hardwon.store.database import Database
 from hardwon.store.faults import GARBLED, Damaged
 from hardwon.store.shards import SHARD, SHARD_BYTES
 
-PLANES = 3
-LEVEL_STEP = 16
-LEVELS = bytes(min(max((byte + LEVEL_STEP // 2) // LEVEL_STEP, 1), 7) for byte in range(256))
+PLANE_VALUES = (16, 32, 48)
+"""Not powers of two, so that the last plane alone tells where a term is prominent."""
+PLANES = len(PLANE_VALUES)
+_SUMS = (0b001, 0b001, 0b010, 0b100, 0b101, 0b110, 0b111)
+"""The planes that add up to each multiple of 16. However slight a term is, it has one."""
+LEVELS = bytes(_SUMS[min((byte + 8) // 16, 6)] for byte in range(256))
 """The level of each stored weight."""
 
 LOOSE_MOST = 150
@@ -56,23 +59,29 @@ def entries(
 
 
 def planes(
-    db: Database, wanted: Mapping[str, Entry], numbers: range
+    db: Database, wanted: Mapping[str, Entry], numbers: range, lowest: int = 0
 ) -> Iterator[tuple[str, list[int]]]:
-    """Each term with its planes. Bit 0 stands for the first of `numbers`, which starts a shard."""
+    """Each term with its planes, of which those below `lowest` are left empty.
+
+    Bit 0 stands for the first of `numbers`, which starts a shard.
+    """
     size, first = (len(numbers) + 7) // 8, numbers.start // SHARD
     sizes = [min(SHARD_BYTES, size - start) for start in range(0, size, SHARD_BYTES)]
     blank = [bytes(own) for own in sizes]
+    digits = [[plane for plane in own if plane >= lowest] for own in _DIGITS]
     for terms in _groups(wanted):
-        stored = _shards(db, [term for term in terms if _has_shards(wanted[term])])
+        packed = [term for term in terms if _has_shards(wanted[term])]
+        stored = _shards(db, packed, lowest=lowest)
         for term in terms:
             with _guarded():
-                parts: list[list[bytes | bytearray]] = [list(blank) for _ in range(PLANES)]
-                for (plane, shard), packed in stored[term].items():
-                    parts[plane][shard - first] = shards.unpack(*packed, sizes[shard - first])
+                parts: list[list[bytes | bytearray]]
+                parts = [list(blank) if plane >= lowest else [] for plane in range(PLANES)]
+                for (plane, shard), content in stored[term].items():
+                    parts[plane][shard - first] = shards.unpack(*content, sizes[shard - first])
                 bitmaps = [bytearray().join(own) for own in parts]
                 for number, level in _POSTING.iter_unpack(wanted[term][1]):
                     place, bit = (number - numbers.start) >> 3, 1 << (number & 7)
-                    for plane in _DIGITS[level]:
+                    for plane in digits[level]:
                         bitmaps[plane][place] |= bit
             yield term, [int.from_bytes(bitmap, "little") for bitmap in bitmaps]
 
@@ -191,12 +200,12 @@ def _marked(
 
 
 def _shards(
-    db: Database, terms: Collection[str], only: Collection[int] | None = None
+    db: Database, terms: Collection[str], only: Collection[int] | None = None, lowest: int = 0
 ) -> dict[str, dict[tuple[int, int], tuple[bytes, bytes]]]:
     """For each term, its packed shards by plane and number."""
     found: dict[str, dict[tuple[int, int], tuple[bytes, bytes]]] = defaultdict(dict)
     sql = "SELECT term, plane, shard, places, bits FROM bitmaps WHERE term IN :terms"
-    sql += "" if only is None else " AND shard IN :only"
+    sql += f" AND plane >= {lowest:d}" + ("" if only is None else " AND shard IN :only")
     for term, plane, shard, places, bits in db.tuples(sql, terms=terms, only=only) if terms else ():
         found[term][plane, shard] = (places, bits)
     return found
