@@ -165,7 +165,7 @@ def _duplicates(notes: Sequence[Note]) -> Iterator[Proposal]:
     for note in reversed(notes):
         if len(note.text) <= 4 * FACT_CHARS:
             alike.setdefault((note.project, particulars(note.text)), []).append(note)
-    for own in alike.values():
+    for own in (own for own in alike.values() if len(own) > 1):
         for group in groups([topic(note.text) for note in own], DUPLICATE_OVERLAP):
             members = sorted((own[at] for at in group), key=_worth, reverse=True)
             # Programs look notes up by key, so a keyed note is never merged away.

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
-from hardwon.text.terms import is_stop, terms, words
+from hardwon.text.terms import is_stop, terms_of_word, words
 
 READ_CHARS = 2_000
 CANDIDATES = 50
@@ -17,14 +18,13 @@ _NEGATIONS = frozenset("no not never none nor without cannot t dont avoid".split
 
 def topic(text: str) -> frozenset[str]:
     """The terms that say what a text is about. Figures and ids differ between repeats."""
-    found = terms(text[:READ_CHARS])
-    return frozenset(t for t in found if not is_stop(t) and not any(map(str.isdigit, t)))
+    return frozenset().union(*map(_telling, words(text[:READ_CHARS])))
 
 
 def particulars(text: str) -> tuple[str, ...]:
     """The figures and negations, in which two texts must agree to be one statement."""
-    found = (word.casefold() for word in words(text))
-    return tuple(word for word in found if word in _NEGATIONS or any(map(str.isdigit, word)))
+    found = map(str.casefold, words(text))
+    return tuple(word for word in found if word in _NEGATIONS or _has_digit(word))
 
 
 def groups(topics: Sequence[frozenset[str]], overlap: float) -> list[list[int]]:
@@ -39,7 +39,7 @@ def groups(topics: Sequence[frozenset[str]], overlap: float) -> list[list[int]]:
         group = exact.get(own)
         if group is None:
             # Two sets that overlap this much share one of their rarest terms.
-            rarest = sorted(own, key=lambda term: (spread[term], term))
+            rarest = sorted(sorted(own), key=spread.__getitem__)
             rarest = rarest[: len(own) - math.ceil(overlap * len(own)) + 1]
             near = (known for term in rarest for known in by_term.get(term, [])[-CANDIDATES:])
             group = next((known for known in near if share(own, topics[known[0]]) >= overlap), [])
@@ -56,3 +56,12 @@ def share(one: frozenset[str], other: frozenset[str]) -> float:
     """Of all the words in two sets, the share that both have."""
     common = len(one & other)
     return common / (len(one) + len(other) - common or 1)
+
+
+@lru_cache(maxsize=1 << 14)
+def _telling(word: str) -> tuple[str, ...]:
+    return tuple(term for term in terms_of_word(word) if not is_stop(term) and not _has_digit(term))
+
+
+def _has_digit(word: str) -> bool:
+    return not word.isalpha() and any(map(str.isdigit, word))
