@@ -1,11 +1,12 @@
 """Counts, injections, and the verbs of learning."""
 
 import zoneinfo
+from itertools import product
 
 import pytest
 from experience import FAILS, RELEASE, at, hook_shows, ingested
 
-from hardwon import Memory
+from hardwon import Memory, limits
 from hardwon.errors import InvalidInput
 
 
@@ -23,6 +24,40 @@ def test_stats_count_what_is_visible(memory):
     assert stats.outcomes == {"success": 1, "partial": 0, "failure": 0, "unknown": 0}
     assert stats.size > 0
     assert memory.using(project="*").stats().records == 4
+
+
+def test_every_mix_of_project_agent_and_type_is_counted_once(memory):
+    # No two characters alike, so that an index cannot compress them.
+    long = "".join(chr(0x20000 + 83 * n) for n in range(limits.NAME_CHARS))
+    for project, agent, type in product(["shop", long], ["ann", long[::-1]], ["insight", "error"]):
+        memory.using(project=project, agent=agent).write("Round once", type)
+    memory.using(agent="ann").record("Round the totals", outcome="failure")
+    memory.using(agent="ann").checkpoint("newsletter", done="outline")
+    everywhere = memory.using(project="*")
+    stats = everywhere.stats()
+    assert (stats.kinds, stats.types) == ({"note": 8, "run": 2}, {"error": 4, "insight": 4})
+    assert list(stats.agents.items()) == [("ann", 6), (long[::-1], 4)]
+    assert list(stats.projects.items()) == [("shop", 6), (long, 4)]
+    counts = {project.name: project.counts for project in everywhere.projects()}
+    assert counts == {"shop": {"note": 4, "run": 2}, long: {"note": 4}}
+
+
+def test_outcomes_leave_out_other_projects_and_replaced_runs(memory):
+    memory.record("Round the totals", FAILS, key="totals")
+    memory.record("Round the totals", outcome="success", key="totals")
+    memory.using(project="other").record("Cache the tax tables", FAILS)
+    assert memory.stats().outcomes == {"success": 1, "partial": 0, "failure": 0, "unknown": 0}
+    assert [(period.success, period.failure) for period in memory.outcomes()] == [(1, 0)]
+    assert memory.costly_errors() == []
+    assert [cost.runs for cost in memory.using(project="other").costly_errors()] == [1]
+
+
+def test_a_day_may_begin_at_a_quarter_past_the_hour(memory):
+    memory.configure(timezone="Asia/Kathmandu")
+    for minute in (13, 14, 15):
+        ingested(memory, f"at 18:{minute} UTC", 9 * 60 + minute)
+    days = [(period.start, period.success) for period in memory.outcomes()]
+    assert days == [("2026-03-02", 2), ("2026-03-03", 1)]
 
 
 def test_injections_show_their_cost_and_how_the_runs_ended(memory):

@@ -169,3 +169,13 @@ def test_a_date_is_a_time(file_memory):
 def test_a_record_prints_its_id_and_text_first(file_memory):
     note = file_memory.write("Use pnpm", key="tool")
     assert repr(note).startswith(f"Note(id='{note.id}', text='Use pnpm', ")
+
+
+@pytest.mark.parametrize("type", ["observation", "insight", "error"])
+def test_pages_are_the_same_whether_or_not_the_latest_records_fill_them(memory, type):
+    types = ["error"] * 3 + (["insight"] + ["observation"] * 7) * 15
+    notes = memory.write_many([{"content": f"Note {n}", "type": t} for n, t in enumerate(types)])
+    newest_first = [note.id for note in reversed(notes) if note.type == type]
+    for offset in range(7):
+        page = memory.list(type=type, limit=2, offset=offset)
+        assert [note.id for note in page] == newest_first[offset : offset + 2]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
@@ -16,6 +16,9 @@ from hardwon.text.shorten import one_line
 
 PERIODS = ("day", "week", "month")
 MOST_SHOWN = 5
+
+_QUARTER_HOUR_MS = 900_000
+"""In every time zone, a day begins at a multiple of this."""
 
 
 class Mention(Value):
@@ -90,34 +93,32 @@ class Period(Value):
 def stats(context: Context, since: datetime | None) -> Stats:
     db, only = context.db, context.only(since=since)
 
-    def by(column: str, **fields: object) -> dict[str, int]:
-        counts = records.count_by(db, column, only.replace(**fields))
-        return {name or "": count for name, count in counts.items()}
-
     with db.snapshot():
-        kinds = by("kind")
-        outcomes = {run: outcome for run, outcome, _ in attempts.outcomes(db, only)}
+        census = records.census(db, only)
+        kinds = _by("kind", census)
+        outcomes = attempts.outcomes(db, only)
         return Stats(
             store=db.name,
             size=db.size(),
             records=sum(kinds.values()),
             kinds=kinds,
-            types=by("type", kinds=["note"]),
-            agents=by("agent"),
-            projects=by("project"),
+            types=_by("type", census, "note"),
+            agents=_by("agent", census),
+            projects=_by("project", census),
             outcomes=_tally(list(outcomes.values())),
-            fixes=by("status", kinds=["fix"]),
+            fixes=_by("status", census, "fix"),
             injections=_injected(context, since, outcomes),
         )
 
 
 def outcomes_by(context: Context, period: str, since: datetime | None) -> list[Period]:
     zone = clock.zone(context.db.settings.timezone)
-    found: dict[date, Counter[str]] = {}
-    for _, outcome, created in attempts.outcomes(context.db, context.only(since=since)):
-        day = clock.from_ms(created).astimezone(zone).date()
+    found: dict[date, Counter[str]] = defaultdict(Counter)
+    only = context.only(since=since)
+    for start, outcome, runs in attempts.outcomes_over_time(context.db, only, _QUARTER_HOUR_MS):
+        day = clock.from_ms(start).astimezone(zone).date()
         back = {"day": 0, "week": day.weekday(), "month": day.day - 1}[period]
-        found.setdefault(day - timedelta(days=back), Counter())[outcome] += 1
+        found[day - timedelta(days=back)][outcome] += runs
     return [Period(start=start.isoformat(), **counts) for start, counts in found.items()]
 
 
@@ -152,6 +153,15 @@ def _injected(context: Context, since: datetime | None, outcomes: dict[str, str]
         outcomes=_tally([outcomes[r] for r in injections.briefed_runs(*scope) if r in outcomes]),
         most_shown=[_mention(found[id], times) for id, times in shown.items()],
     )
+
+
+def _by(column: str, census: Sequence[Row], kind: str | None = None) -> dict[str, int]:
+    """How many records, or how many of one kind, have each value of a column, most first."""
+    counts: Counter[str] = Counter()
+    for row in census:
+        if kind in (None, row["kind"]):
+            counts[row[column] or ""] += row["records"]
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _tally(outcomes: list[str]) -> dict[str, int]:

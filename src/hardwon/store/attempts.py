@@ -82,12 +82,19 @@ def latest(db: Database, intent: str, limit: int) -> dict[str, str]:
     )
 
 
-def outcomes(db: Database, only: Filter) -> list[tuple[str, str, int]]:
-    """The id, outcome and start of every finished run that passes the filter, oldest first."""
-    condition, parameters = only.replace(kinds=["run"]).sql()  # so that no note is read
+def outcomes(db: Database, only: Filter) -> dict[str, str]:
+    """The outcome of every finished run that passes the filter."""
+    runs, parameters = only.runs()
+    sql = f"SELECT run, outcome FROM {runs} CROSS JOIN attempts WHERE run = id"
+    return dict(db.tuples(sql, **parameters))
+
+
+def outcomes_over_time(db: Database, only: Filter, span: int) -> list[tuple[int, str, int]]:
+    """How many runs had each outcome, by the `span` of milliseconds in which they began."""
+    runs, parameters = only.runs()
     return db.tuples(
-        "SELECT run, outcome, created FROM attempts"
-        f" WHERE run IN (SELECT id FROM records WHERE {condition}) ORDER BY created",
+        f"SELECT runs.created / {span:d} * {span:d}, outcome, count(*)"
+        f" FROM {runs} CROSS JOIN attempts WHERE run = id GROUP BY 1, 2 ORDER BY 1",
         **parameters,
     )
 

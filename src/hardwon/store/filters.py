@@ -54,6 +54,15 @@ class Filter(Value):
             conditions.append("superseded = 0")
         return " AND ".join(conditions) or "1 = 1", parameters
 
+    def runs(self) -> tuple[str, dict[str, Any]]:
+        """A table `runs` with the `id` and `created` of the runs that pass, and its parameters.
+
+        Put it before a CROSS JOIN, or SQLite may fetch the records one by one, out of order.
+        """
+        condition, parameters = self.sql()
+        chosen = f"SELECT id, created FROM records WHERE kind = 'run' AND {condition}"
+        return f"({chosen}) AS runs", parameters
+
 
 def in_projects(projects: Sequence[str | None] | None) -> tuple[str, dict[str, Any]]:
     """A condition on a `project` column, and its parameters. None lets every project through."""

@@ -109,11 +109,11 @@ def filed_under(
 
 def costliest(db: Database, only: Filter, most: int) -> Sequence[Row]:
     """Errors by signature, with those that took the most steps first."""
-    condition, parameters = only.sql()
+    runs, parameters = only.runs()
     return db.rows(
         "SELECT signature, min(error) AS error, count(*) AS runs, max(created) AS last,"
         " CAST(sum(failures) AS BIGINT) AS failures, CAST(sum(steps) AS BIGINT) AS steps"
-        f" FROM run_errors JOIN records ON records.id = run WHERE {condition} GROUP BY signature"
+        f" FROM {runs} CROSS JOIN run_errors WHERE run = id GROUP BY signature"
         f" ORDER BY sum(steps) DESC, count(*) DESC, max(created) DESC, signature LIMIT {most:d}",
         **parameters,
     )

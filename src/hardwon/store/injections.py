@@ -142,8 +142,8 @@ def most_shown(
     condition, parameters = _condition(projects, since)
     return dict(
         db.tuples(
-            "SELECT record, count(*) FROM injections JOIN injected ON injection = id"
-            f" WHERE {condition} GROUP BY record ORDER BY count(*) DESC, record LIMIT {limit:d}",
+            "SELECT record, count(*) FROM injections CROSS JOIN injected WHERE injection = id"
+            f" AND {condition} GROUP BY record ORDER BY count(*) DESC, record LIMIT {limit:d}",
             **parameters,
         )
     )

@@ -36,7 +36,9 @@ def in_use(db: Database) -> list[str]:
 
 def tally(db: Database) -> list[tuple[str | None, str, int, int]]:
     """For each project and kind, how many records stand and when the last was created."""
+    # The inner groups follow `records_by_kind`, which spares SQLite a sort of every record.
     return db.tuples(
-        "SELECT project, kind, count(*), max(created) FROM records WHERE superseded = 0"
-        " GROUP BY project, kind"
+        "SELECT project, kind, CAST(sum(standing) AS BIGINT), max(latest) FROM ("
+        " SELECT project, kind, count(*) AS standing, max(created) AS latest FROM records"
+        " WHERE superseded = 0 GROUP BY kind, status, project) AS parts GROUP BY project, kind"
     )

@@ -21,6 +21,8 @@ _NOT_DATA = {*_COLUMNS, "pinned", "origin", "created", "updated", "q", "steps"}
 _FILTERED = (
     "id, kind, key, type, status, project, agent, session, pinned, superseded, created, arrival"
 )
+# In the order of `records_by_kind`, so that SQLite counts from that index and sorts nothing.
+_BY_KIND = "kind, status, project, type, agent"
 _NEWEST_FIRST = "ORDER BY created DESC, arrival DESC"
 _LATEST_PAGES = 20
 
@@ -78,7 +80,8 @@ def find(db: Database, only: Filter, limit: int | None = None, offset: int = 0) 
     with db.snapshot():
         ids = []
         # A wide filter fills its page from the latest records, with no need to sort all the rest.
-        if limit and (latest := _LATEST_PAGES * (limit + offset)) * 5 < db.state.documents:
+        if limit and (depth := limit + offset) * _LATEST_PAGES < db.state.documents:
+            latest = min(depth * _LATEST_PAGES, db.state.documents // 5)
             recent = f"SELECT {_FILTERED} FROM records {_NEWEST_FIRST} LIMIT {latest:d}"
             ids = db.column(f"SELECT id FROM ({recent}) AS records {wanted}", **parameters)
         if len(ids) != limit:
@@ -119,14 +122,14 @@ def count(db: Database, only: Filter) -> int:
     return int(db.value(f"SELECT count(*) FROM records WHERE {condition}", **parameters))
 
 
-def count_by(db: Database, column: str, only: Filter) -> dict[str | None, int]:
-    """How many records have each value of one of the table's columns, most first."""
-    assert column in _COLUMNS
+def census(db: Database, only: Filter) -> list[Row]:
+    """The number of `records` for each mix of kind, status, project, type and agent."""
     condition, parameters = only.sql()
-    rows = db.tuples(
-        f"SELECT {column}, count(*) FROM records WHERE {condition} GROUP BY {column}", **parameters
+    return db.rows(
+        f"SELECT {_BY_KIND}, count(*) AS records FROM records WHERE {condition}"
+        f" GROUP BY {_BY_KIND}",
+        **parameters,
     )
-    return dict(sorted(rows, key=lambda row: (-row[1], row[0] or "")))
 
 
 def forgotten(db: Database, ids: Collection[str]) -> set[str]:

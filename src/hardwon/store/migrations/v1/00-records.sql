@@ -32,7 +32,6 @@ CREATE TABLE records (
     data       TEXT NOT NULL      -- the kind's own fields, as JSON
 );
 CREATE INDEX records_by_time ON records (created, arrival);
-CREATE INDEX records_by_kind ON records (kind, status, project, created);
 CREATE INDEX records_by_seq ON records (seq);
 CREATE INDEX records_by_key ON records (key) WHERE key IS NOT NULL;
 CREATE INDEX records_by_lineage ON records (lineage) WHERE lineage IS NOT NULL;
