@@ -16,7 +16,7 @@ import msgspec
 from hardwon import __version__, atomic, clock, limits, settings
 from hardwon.capture.source import Source
 from hardwon.errors import InvalidInput, StoreError
-from hardwon.exchange.merge import Merger
+from hardwon.exchange.merge import Changes, Merger
 from hardwon.exchange.reports import Imported
 from hardwon.exchange.rows import UPGRADE, Checker
 from hardwon.records import Value, plain
@@ -101,23 +101,29 @@ def load(db: Database, path: str, *, verify: bool = True) -> Imported:
     with _reading(db, path, verify, ". Nothing was imported") as reader:
         given = reader.header()
         deque(reader.batches(), maxlen=0)
-    warnings = _adopt(db, given)
     merger = Merger(db)
     try:
+        warnings = _adopt(db, given)
         with _reading(db, path, verify, ". The file changed while being imported") as reader:
             reader.header()
             for batch in reader.batches():
                 merger.merge(batch)
         merger.renumber()
+        warnings += merger.changes.renumbered + merger.purge()
     except StoreError as error:
-        rest = f"Part of {path} may have been merged. Import it again to finish"
-        raise type(error)(f"{error}. {rest}") from error
+        raise type(error)(f"{str(error).rstrip('.')}. {_unfinished(merger.changes)}") from error
     changes = merger.changes
-    warnings += changes.renumbered + merger.purge()
     if changes.erased:
         warnings.append(f"erased {counted(changes.erased, 'record')} forgotten in the archive")
     counts = {name: getattr(changes, name) for name in ("updated", "unchanged", "forgotten")}
     return Imported(files=1, added=changes.added, warnings=warnings, **counts)
+
+
+def _unfinished(kept: Changes) -> str:
+    told = f"The import stopped and kept {kept}. Import it again to finish; nothing is doubled"
+    if kept.erased:  # the next import erases nothing, so it will not purge
+        told += ". Then run `hardwon doctor --rebuild` to clear the traces of what was erased"
+    return told
 
 
 @contextmanager

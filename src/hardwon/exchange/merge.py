@@ -8,10 +8,11 @@ version, which then travels like any other change.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 from hardwon import lookup
-from hardwon.errors import StoreBusy
+from hardwon.errors import StoreBusy, StoreError
 from hardwon.exchange.versions import joined_run
 from hardwon.learn import absorb, utility
 from hardwon.records import Run, Step, Value
@@ -61,6 +62,7 @@ class Merger:
         """Merge checked rows, and bring all that is derived up to date with them.
 
         It takes several transactions, each of which leaves a sound store and may be repeated.
+        If the store fails, `changes` tells of those that were committed.
         """
         db = self.db
         mergers: dict[Table, Callable[[Sequence[Row]], object]] = {
@@ -75,8 +77,13 @@ class Merger:
         }
         for table, merge in mergers.items():
             for rows in _portions(batch.get(table, ())):
-                with db.transaction():
-                    merge(rows)
+                committed = deepcopy(self.changes)
+                try:
+                    with db.transaction():
+                        merge(rows)
+                except StoreError:
+                    self.changes = committed
+                    raise
 
     def renumber(self) -> None:
         """Part the experiments and principles that two stores gave one number. Call it last."""
