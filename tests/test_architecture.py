@@ -12,7 +12,7 @@ MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "
 # A module may import from its own part, and from the parts in the layers before it.
 LAYERS = [
     {"errors"},
-    {"limits", "clock", "atomic"},
+    {"limits", "clock", "atomic", "foreign"},
     {"records", "text"},
     {"settings"},
     {"store"},

@@ -3,20 +3,34 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """A new file that takes the place of `path` if the block ends well. The umask limits `mode`."""
+def replacing(
+    path: str | os.PathLike[str], *, private: bool = False, like: os.stat_result | None = None
+) -> Iterator[IO[bytes]]:
+    """A new file that takes the place of `path` once the block has ended well and it is on disk.
+
+    Only its owner can read a `private` one. With `like`, it ends up with that mode and owner.
+    """
+    mode = 0o600 if private or like else 0o666
     folder, name = os.path.split(os.path.abspath(path))
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".{name[:50]}.{os.urandom(6).hex()}.part")
     try:
         with open(draft, "xb", opener=lambda place, flags: os.open(place, flags, mode)) as file:
             yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if like:
+            if hasattr(os, "chown"):
+                with suppress(PermissionError):
+                    os.chown(draft, like.st_uid, like.st_gid)
+            os.chmod(draft, stat.S_IMODE(like.st_mode))
         os.replace(draft, path)
     except BaseException:
         with suppress(OSError):  # it may never have been made

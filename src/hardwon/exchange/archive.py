@@ -248,10 +248,8 @@ def _replacing(path: str) -> Iterator[IO[bytes]]:
             raise InvalidInput(f"{path} exists and is not an archive; choose another name")
     elif os.path.exists(path) and not os.path.isfile(path):
         raise InvalidInput(f"{path} is not a file; to write to a pipe, export to -")
-    with atomic.replacing(os.path.realpath(path), 0o600) as file:
+    with atomic.replacing(os.path.realpath(path), private=True) as file:
         yield file
-        file.flush()
-        os.fsync(file.fileno())
 
 
 @contextmanager

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sqlite3
-import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from hardwon import foreign
 from hardwon.context import Context
 from hardwon.errors import InvalidInput
 from hardwon.exchange import reconcile
@@ -28,7 +25,6 @@ _NOTES = (
     " key, content, memory.metadata, memory.created_at"
     " FROM memory LEFT JOIN agents ON agents.agent_id = memory.agent_id ORDER BY memory_id"
 )
-_SQLITE = b"SQLite format 3\0"
 _NOT_IMPORTED = ("agent_skills", "experiments", "state", "checkpoints", "shared_log", "files")
 
 
@@ -36,7 +32,7 @@ def recognises(path: str | os.PathLike[str]) -> bool:
     """Whether `path` is a SQLite database. If it is damaged or not KAOS's, `load` says so."""
     try:
         with open(path, "rb") as file:
-            return file.read(len(_SQLITE)) == _SQLITE
+            return file.read(len(foreign.MAGIC)) == foreign.MAGIC
     except OSError:
         return False
 
@@ -45,7 +41,8 @@ def load(context: Context, path: str | os.PathLike[str]) -> Imported:
     """Store its notes with their agents, types, keys, metadata and times. It is only read."""
     warnings: list[str] = []
     entries = []
-    with _opened(Path(path)) as kaos:
+    with foreign.opened(path, f"cannot read {path} as a KAOS database", small=True) as kaos:
+        kaos.row_factory = sqlite3.Row
         tables = _tables(kaos)
         if not {"memory", "agents"} <= tables:
             raise InvalidInput(f"{path} is not a KAOS database: it has no memory and agents tables")
@@ -136,26 +133,3 @@ def _text(value: object) -> str:
 
 def _tables(kaos: sqlite3.Connection) -> set[str]:
     return {row[0] for row in kaos.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    """Read a database without creating or touching any file beside it."""
-    try:
-        with ExitStack() as stack:
-            file, options = path.resolve(), "?mode=ro&immutable=1"
-            if not file.is_file():
-                raise InvalidInput(f"{path} is not a file")
-            sides = [Path(f"{file}{ending}") for ending in ("-wal", "-journal")]
-            if sides := [side for side in sides if side.is_file() and side.stat().st_size]:
-                # The latest rows are in the log. Reading that takes write access, so use a copy.
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                for part in (file, *sides):
-                    shutil.copyfile(part, folder / part.name)
-                file, options = folder / file.name, ""
-            kaos = stack.enter_context(closing(sqlite3.connect(file.as_uri() + options, uri=True)))
-            kaos.row_factory = sqlite3.Row
-            kaos.text_factory = _text
-            yield kaos
-    except (sqlite3.Error, OSError) as error:
-        raise InvalidInput(f"cannot read {path} as a KAOS database: {error}") from None

@@ -6,12 +6,11 @@ import codecs
 import json
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hardwon import atomic
 from hardwon.errors import Conflict
 from hardwon.surfaces.hosts import jsonc, toml
 
@@ -67,7 +66,6 @@ class SettingsFile:
             raise Conflict("another program changed it meanwhile; try again")
         data = self._mark + self.document.text.encode(_MARKS[self._mark])
         if self._bytes is None:
-            target.parent.mkdir(parents=True, exist_ok=True)
             _replace(target, data, None)
             return None
         like = target.stat()
@@ -111,19 +109,6 @@ def _read(path: Path) -> bytes | None:
 
 
 def _replace(path: Path, data: bytes, like: os.stat_result | None) -> None:
-    """Write atomically, with the mode and owner of `like`, or else for the user's eyes only."""
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if like is not None:
-            os.chmod(temporary, stat.S_IMODE(like.st_mode))
-            if hasattr(os, "chown"):
-                with suppress(PermissionError):
-                    os.chown(temporary, like.st_uid, like.st_gid)
-        os.replace(temporary, path)
-    except BaseException:
-        os.unlink(temporary)
-        raise
+    # Settings can hold the user's keys, so a new file is for their eyes only.
+    with atomic.replacing(path, private=True, like=like) as file:
+        file.write(data)

@@ -1,0 +1,87 @@
+"""Read another program's SQLite database, and leave it and its folder exactly as they were."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from urllib.parse import quote
+
+from hardwon.errors import InvalidInput
+
+MAGIC = b"SQLite format 3\0"
+
+_WAIT_SECONDS = 2
+_WAL_MODE = b"\2\2"
+_LOGS = ("-wal", "-journal")
+_WANTS_TO_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
+@contextmanager
+def opened(
+    path: str | os.PathLike[str], failure: str, *, small: bool = False
+) -> Iterator[sqlite3.Connection]:
+    """One committed state of a database that may be in use.
+
+    If this very process has it open in WAL mode, reading it in place leaves a mark in the log's
+    index. So a `small` one with a log is read from a copy.
+
+    Whatever goes wrong with it is raised as `InvalidInput`, which begins with `failure`.
+    """
+    try:
+        with ExitStack() as stack:
+            yield _snapshot(os.path.realpath(path), small, stack)
+    except (sqlite3.Error, OSError, UnicodeError) as error:
+        raise InvalidInput(f"{failure}: {error}") from None
+
+
+def _snapshot(path: str, small: bool, stack: ExitStack) -> sqlite3.Connection:
+    if not os.path.isfile(path):  # opening a pipe would wait for ever
+        raise OSError("it is not a file")
+    log = next((end for end in _LOGS if _header(path + end)), None)
+    if small and log == "-wal" and (theirs := _copied(path, log, stack)):
+        return theirs
+    shared = os.path.exists(path + "-wal") and os.path.exists(path + "-shm")
+    # Even read-only, SQLite would leave a log and its index beside a database in WAL mode.
+    # Without them nobody has it open, so there is no lock to respect.
+    idle = not log and not shared and _header(path)[18:20] == _WAL_MODE
+    try:
+        return _begun(path, "mode=ro&immutable=1" if idle else "mode=ro&readonly_shm=1", stack)
+    except sqlite3.OperationalError as error:
+        # A crash or a backup can leave a log that SQLite must write to recover.
+        recoverable = error.sqlite_errorcode & 0xFF in _WANTS_TO_WRITE
+        if log and recoverable and (theirs := _copied(path, log, stack)):
+            return theirs
+        raise
+
+
+def _copied(path: str, log: str, stack: ExitStack) -> sqlite3.Connection | None:
+    """None if the log was begun afresh meanwhile. If not, it mends any page that was torn."""
+    copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
+    before = _header(path + log)
+    shutil.copyfile(path, copy)
+    with suppress(FileNotFoundError):
+        shutil.copyfile(path + log, copy + log)
+    return _begun(copy, "mode=rw", stack) if before and _header(path + log) == before else None
+
+
+def _begun(path: str, options: str, stack: ExitStack) -> sqlite3.Connection:
+    address = f"file:{quote(os.fsencode(path))}?{options}"
+    theirs = sqlite3.connect(address, uri=True, timeout=_WAIT_SECONDS)
+    stack.callback(theirs.close)
+    theirs.text_factory = lambda data: data.decode("utf-8", "replace")
+    theirs.execute("BEGIN")
+    theirs.execute("PRAGMA schema_version").fetchall()  # the snapshot dates from the first read
+    return theirs
+
+
+def _header(path: str) -> bytes:
+    """Empty if there is no such file."""
+    with suppress(FileNotFoundError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(32)
+    return b""
