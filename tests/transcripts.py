@@ -57,15 +57,24 @@ class Claude(Transcript):
     def __init__(self, session="s1", folder="/gone/shop", **common):
         super().__init__(session, folder)
         self.common = {"isSidechain": False, "gitBranch": "main"} | common
+        self._last = self._before_prompt = None
 
     def line(self, type, **fields):
-        line = {"parentUuid": None, "type": type, "uuid": self.new_id("u"), "cwd": self.folder}
+        parent, self._last = self._last, self.new_id("u")
+        line = {"parentUuid": parent, "type": type, "uuid": self._last, "cwd": self.folder}
         return self.raw(
             line | {"sessionId": self.session, "timestamp": self.stamp()} | self.common | fields
         )
 
     def ask(self, content, **fields):
+        if isinstance(content, str):
+            self._before_prompt = self._last
         return self.line("user", message={"role": "user", "content": content}, **fields)
+
+    def rewind(self):
+        """Go back to just before the last prompt. Its lines stay in the file."""
+        self._last = self._before_prompt
+        return self
 
     def blocks(self, *content, **message):
         return self.line("assistant", message={"role": "assistant", "content": content, **message})

@@ -54,6 +54,47 @@ def test_a_prompt_typed_mid_turn_stays_with_the_task(read):
     assert run.followups == [OTHER]
 
 
+@pytest.mark.parametrize("earlier", [[], [OTHER]])
+def test_a_prompt_that_was_taken_back_is_no_task(read, earlier):
+    session = Claude()
+    for task in earlier:
+        session.task(task)
+    session.ask("Add retry to the pull command").rewind().ask("Add retry").rewind().task(RETRY)
+    assert [(run.task, run.followups) for run in read(session)] == [
+        (task, []) for task in (*earlier, RETRY)
+    ]
+
+
+def test_a_complaint_that_was_taken_back_decides_nothing(read):
+    session = Claude().task(RETRY).ask("that didn't work")
+    assert [run.outcome for run in read(session)] == ["failure"]
+    session.ask([{"type": "text", "text": "[Request interrupted by user]"}])
+    (run,) = read(session.rewind().ask("commit it").say("Committed."))
+    assert (run.outcome, run.followups) == ("success", ["commit it"])
+
+
+def test_a_new_task_that_was_taken_back_lets_the_last_one_go_on(read):
+    session = Claude().task(RETRY).ask(OTHER)
+    read(session)
+    (run,) = read(session.rewind().ask("yes", gitBranch="retry").edit("push.py"))
+    assert (run.followups, run.files) == (["yes"], ["app.py", "push.py"])
+
+
+def test_work_that_was_rewound_stays(read):
+    runs = read(Claude().task(RETRY).rewind().task(OTHER))
+    assert [(run.task, run.step_count) for run in runs] == [(RETRY, 2), (OTHER, 2)]
+
+
+@pytest.mark.parametrize("linked", [True, False])
+def test_two_prompts_in_a_row_both_stand(read, linked):
+    session = Claude().ask(RETRY).task("and log each attempt")
+    if not linked:
+        for line in session.lines:
+            del line["parentUuid"]
+    (run,) = read(session)
+    assert (run.task, run.followups) == (RETRY, ["and log each attempt"])
+
+
 def test_bookkeeping_blobs_and_hook_context_are_passed_over(read):
     session = Claude().raw({"type": "file-history-snapshot", "snapshot": {}}).task(RETRY)
     session.line("api-request-blob", message={"role": "user", "content": OTHER})

@@ -48,6 +48,8 @@ def learnt(memory):
 def test_a_transcript_cut_at_any_bytes_and_completed_gives_the_same_runs(host, actions, data):
     session = host().task(RETRY)
     for name, *arguments in actions:
+        if host is Claude and name == "ask" and data.draw(st.booleans()):
+            session.ask(data.draw(st.sampled_from([THIRD, "still fails"]))).rewind()
         getattr(session, name)(*arguments)
     whole = session.encode()
     ends = [at for at, byte in enumerate(whole) if byte == ord("\n")]

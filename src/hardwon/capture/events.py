@@ -44,6 +44,9 @@ class Prompt(Struct):
     """Unique among all sessions, and kept by a fork's copy. Leave it out if the format has none."""
     midturn: bool = False
     """Typed while the agent was working."""
+    parent: str | None = None
+    """In a log of lines that form a tree, the line that it hangs from. An unanswered prompt is
+    withdrawn by the next, if that has the same parent."""
 
 
 class Reply(Struct):

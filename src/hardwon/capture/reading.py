@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from msgspec import structs
 
 from hardwon import clock
-from hardwon.capture.events import Call, Session, moment
+from hardwon.capture.events import Call, Event, Interrupted, Prompt, Session, moment
 from hardwon.capture.readers import LineReader, Reader, every_reader, reader_for
 from hardwon.capture.runs import Builder
 from hardwon.capture.source import Source
@@ -21,6 +21,9 @@ from hardwon.store import records
 from hardwon.store.database import Database
 
 _SAMPLE_BYTES = 4096
+
+_Place = tuple[int, int, dict[str, Any]]
+"""An event's line, how many events of that line came before it, and the reader's state there."""
 
 
 class Reading:
@@ -88,34 +91,40 @@ class Reading:
         if start:
             source.state = dict(start["state"])
             builder.session, builder.prompts = Session(**start["session"]), start["prompts"]
+        for event, place in _standing(self._placed(reader)):
+            if start and self._task is not None and isinstance(event, Call):
+                builder.resume(start["run"], start["follows"], self._task, event)
+            start = None
+            before, prompts = builder.draft, builder.prompts
+            builder.add(event)
+            draft = builder.draft
+            if draft is not before and draft is not None and can_resume and place:
+                self._mark = {
+                    "offset": place[0],
+                    "events": place[1],
+                    "state": place[2],
+                    "session": _without_credentials(draft.session),
+                    "prompts": prompts,
+                    "run": draft.id,
+                    "follows": draft.follows,
+                }
+            while builder.done:
+                yield builder.done.pop(0)
+
+    def _placed(self, reader: LineReader) -> Iterator[tuple[Event, _Place]]:
+        """The events from the bookmark on."""
+        source, start = self.source, self._mark
         passed = start["events"] if start else 0
         offset, state, count = -1, source.state, 0
         for record in source.records(reader.shape, start["offset"] if start else 0):
             if source.offset != offset:  # records that ran together share their line's state
                 offset, state, count = source.offset, source.state.copy(), 0
             for event in reader.checked_events(record):
-                count += 1
                 if passed:
                     passed -= 1
-                    continue
-                if start and self._task is not None and isinstance(event, Call):
-                    builder.resume(start["run"], start["follows"], self._task, event)
-                start = None
-                before, prompts = builder.draft, builder.prompts
-                builder.add(event)
-                draft = builder.draft
-                if draft is not before and draft is not None and can_resume:
-                    self._mark = {
-                        "offset": offset,
-                        "events": count - 1,
-                        "state": state,
-                        "session": _without_credentials(draft.session),
-                        "prompts": prompts,
-                        "run": draft.id,
-                        "follows": draft.follows,
-                    }
-                while builder.done:
-                    yield builder.done.pop(0)
+                else:
+                    yield event, (offset, count, state)
+                count += 1
 
     def _has_only_grown(self, mark: dict[str, Any]) -> bool:
         grown = self._stat.st_size > mark["size"] or not mark["finished"]
@@ -139,6 +148,29 @@ class Reading:
 
     def _changed(self) -> datetime:
         return moment(self._stat.st_mtime) or clock.now()
+
+
+def _standing(placed: Iterable[tuple[Event, _Place]]) -> Iterator[tuple[Event, _Place | None]]:
+    """The events, less each prompt that the user took back before it was answered.
+
+    A last prompt may yet be taken back, so it loses its place: no bookmark may point at it.
+    """
+    held: list[tuple[Event, _Place]] = []
+    parent = None
+    for pair in placed:
+        event = pair[0]
+        if held:
+            if isinstance(event, Session | Interrupted):
+                held.append(pair)
+                continue
+            withdrawn = isinstance(event, Prompt) and event.parent == parent
+            yield from (one for one in held if not withdrawn or isinstance(one[0], Session))
+            held = []
+        if type(event) is Prompt and event.parent:
+            held, parent = [pair], event.parent
+        else:
+            yield pair
+    yield from ((event, None) for event, _ in held)
 
 
 def _without_credentials(session: Session) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from hardwon.capture import events
 from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Usage, text_of
@@ -58,6 +58,7 @@ class Attachment(Struct):
 class Line(Struct):
     type: str = ""
     uuid: str | None = None
+    parentUuid: str | UnsetType | None = UNSET
     sessionId: str | None = None
     agentId: str | None = None
     timestamp: str | int | float | None = None
@@ -138,7 +139,8 @@ def _from_user(line: Line, blocks: list[Block]) -> Iterator[Event]:
         if name == "clear" or name in _HOST_COMMANDS:
             return
         text = f"/{name} {_between(text, 'command-args')}".strip()
-    yield Prompt(text, line.timestamp, _id(line), midturn=answers)
+    parent = None if line.parentUuid is UNSET or answers else line.parentUuid or "root"
+    yield Prompt(text, line.timestamp, _id(line), midturn=answers, parent=parent)
 
 
 def _from_agent(line: Line, message: Message, blocks: list[Block]) -> Iterator[Event]:
