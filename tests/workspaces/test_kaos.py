@@ -67,6 +67,17 @@ def test_importing_again_brings_only_what_changed(memory, kaos, path):
     assert memory.get("oven").text == "Preheating takes an hour"
 
 
+def test_an_older_version_that_loses_its_key_stands_again(memory, kaos, path):
+    memory.import_(path)
+    with kaos:
+        kaos.execute("UPDATE memory SET key = NULL WHERE content = 'The printer jams'")
+    memory.import_(path)
+    assert [(note.text, note.status) for note in memory.list(type="error")] == [
+        ("The printer jams", "active")
+    ]
+    assert {one.name: one.status for one in memory.doctor()}["index"] == "ok"
+
+
 @pytest.mark.parametrize("journal", ["DELETE", "WAL"])
 def test_a_database_in_use_is_read_whole_and_left_untouched(file_memory, kaos, path, journal):
     kaos.execute(f"PRAGMA journal_mode = {journal}")

@@ -55,6 +55,9 @@ def save_rows(db: Database, rows: Sequence[Row]) -> list[Record]:
         stored = RECORDS.put(db, {r["id"]: r for r in rows if r["id"] not in gone}.values())
         ids = [row["id"] for row in stored]
         db.execute("UPDATE records SET arrival = seq WHERE id IN :ids AND arrival = 0", ids=ids)
+        if lineages and (loose := [row["id"] for row in stored if not row["lineage"]]):
+            # An older version that has lost its key is no longer behind any other.
+            db.execute("UPDATE records SET superseded = 0 WHERE id IN :ids", ids=loose)
         utility = rewards.refresh(db, ids)
         saved = [from_row(row | {"q": utility.get(row["id"]), "superseded": 0}) for row in stored]
         index.put(db, saved)
