@@ -281,6 +281,29 @@ def test_a_row_that_could_not_be_read_back_is_refused(memory, lines, path, field
     assert holdings(memory) == {}
 
 
+def with_run_edited(memory, path, **data):
+    """Export a run of three steps, and change its fields in the archive."""
+    run = memory.record("start the app", REPAIR)
+    memory.export(path)
+    lines = list(map(json.loads, path.read_bytes().splitlines()))
+    next(line for line in lines if line.get("table") == "records")["row"]["data"] |= data
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return run
+
+
+def test_an_unknown_outcome_is_refused(memory, laptop, path):
+    with_run_edited(laptop, path, outcome="splendid")
+    with pytest.raises(InvalidInput, match=r"outcome.*Nothing was imported"):
+        memory.import_(path, verify=False)
+
+
+@pytest.mark.parametrize("stated", [0, 2, 10**18])
+def test_a_run_counts_the_steps_that_came_with_it(memory, laptop, path, stated):
+    run = with_run_edited(laptop, path, step_count=stated)
+    memory.import_(path, verify=False)
+    assert (memory.get(run.id).step_count, len(memory.get(run.id).steps)) == (3, 3)
+
+
 def test_import_holds_little_of_a_large_archive_in_memory(laptop, opened, path, monkeypatch):
     monkeypatch.setattr(archive, "BATCH_BYTES", 2**16)
     laptop.write_many({"content": "x", "metadata": {"pad": " " * 20_000}} for _ in range(400))

@@ -117,7 +117,7 @@ class Merger:
 
     def _records(self, rows: Sequence[Row]) -> None:
         db = self.db
-        wanted = self._unforgotten(rows)
+        wanted = list(map(_recounted, self._unforgotten(rows)))
         self.changes.forgotten += len(rows) - len(wanted)
         held = shared.stamps(db, RECORDS, [row["id"] for row in wanted])
         rivals = self._rivals([r for r in wanted if held.get(r["id"], _stamp(r)) != _stamp(r)])
@@ -218,6 +218,13 @@ def _portions(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         if size >= STEPS_AT_ONCE or end == len(rows):
             yield rows[start:end]
             start, size = end, 0
+
+
+def _recounted(row: Row) -> Row:
+    """In an edited archive, a run may state another number of steps than follow it."""
+    if row["kind"] != "run" or row["data"].get("step_count", 0) == len(row["steps"]):
+        return row
+    return row | {"data": row["data"] | {"step_count": len(row["steps"])}}
 
 
 def _stamp(row: Row) -> shared.Stamp:

@@ -10,6 +10,7 @@ import msgspec
 from hardwon import limits
 from hardwon.errors import InvalidInput
 from hardwon.records import KINDS, Record
+from hardwon.records.run import OUTCOMES_OR_UNKNOWN
 from hardwon.store import claims
 from hardwon.store.database import Column, Database, Row
 from hardwon.store.records import RECORDS
@@ -87,6 +88,8 @@ def _check_record(row: Row) -> None:
             _check_type(name, value, types[name])
         elif not _fits("created", "bigint", value):
             raise InvalidInput(f"{name} cannot be {_shown(value)}")
+    if data.get("outcome", "unknown") not in OUTCOMES_OR_UNKNOWN:
+        raise InvalidInput(f"outcome must be one of {', '.join(OUTCOMES_OR_UNKNOWN)}")
 
 
 @cache
