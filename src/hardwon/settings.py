@@ -75,7 +75,7 @@ def _check_timezone(name: str) -> None:
 def _check_pattern(pattern: str) -> None:
     try:
         matches_nothing = re.search(pattern, "")
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InvalidInput(f"{pattern!r} is not a regular expression: {error}") from None
     if matches_nothing:
         raise InvalidInput(f"the secret pattern {pattern!r} matches empty text")

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from hardwon import HardwonError, Memory, clock, limits
+from hardwon.errors import InvalidInput
 
 
 def texts(records):
@@ -179,3 +180,9 @@ def test_pages_are_the_same_whether_or_not_the_latest_records_fill_them(memory, 
     for offset in range(7):
         page = memory.list(type=type, limit=2, offset=offset)
         assert [note.id for note in page] == newest_first[offset : offset + 2]
+
+
+@pytest.mark.parametrize("pattern", ["(", "a{99999999999999999999}", "(" * 500], ids=len)
+def test_a_secret_pattern_that_cannot_be_compiled_is_refused(file_memory, pattern):
+    with pytest.raises(InvalidInput, match="not a regular expression"):
+        file_memory.configure(secret_patterns=[pattern])

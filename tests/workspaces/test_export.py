@@ -147,3 +147,14 @@ def test_both_ways_from_a_shell(cli, folder):
     assert cli.json("import", folder)["unchanged"] == 17
     assert len(cli.json("export", "--markdown", "out")["written"]) == 11
     assert "Left alone" in cli("export", "--markdown", folder).stdout
+
+
+@pytest.mark.parametrize("name", ["layout", "hash", "id"])
+def test_a_manifest_with_half_a_character_is_refused(file_memory, tmp_path, name):
+    file_memory.write("Rye needs less yeast")
+    file_memory.export_markdown(folder := tmp_path / "out")
+    text = (folder / ".hardwon.json").read_text()
+    (folder / ".hardwon.json").write_text(text.replace(f'"{name}": "', f'"{name}": "\\ud800', 1))
+    for call in (file_memory.import_, file_memory.export_markdown):
+        with pytest.raises(InvalidInput, match="not the manifest of an export"):
+            call(folder)

@@ -1,5 +1,6 @@
 """A file as people type and save it gives the clean file's records, or says where and why not."""
 
+import json
 import re
 import textwrap
 
@@ -189,3 +190,9 @@ def test_a_day_is_dated_by_its_name_in_any_spelling(file_memory, folder):
     (folder / DAY).rename(folder / "memory" / "21 April 2026.md")
     file_memory.import_(folder)
     assert len(file_memory.journal("2026-04-21")) == 3
+
+
+def test_an_episode_whose_name_no_file_could_have_is_missing(file_memory, tmp_path):
+    (folder := tmp_path / "memory" / "episodes").mkdir(parents=True)
+    (folder / "index.json").write_text(json.dumps({"episodes": [{"file": "x" * 300 + ".md"}]}))
+    assert "is missing" in "".join(file_memory.import_(folder / "index.json").warnings)

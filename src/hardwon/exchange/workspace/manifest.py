@@ -69,6 +69,7 @@ def read(folder: Path) -> dict[str, Written]:
     try:
         if content.get("version") != VERSION:
             raise InvalidInput("another version of hardwon wrote it, or another program")
+        msgspec.json.encode(content)  # half a character can be read, but never written back
         files = msgspec.convert(content, _Manifest).files
         ids = [link.id for written in files.values() for link in written.records]
         if len(set(ids)) < len(ids) or not all(re.fullmatch(r"[\w-]{1,64}", id) for id in ids):
@@ -79,7 +80,7 @@ def read(folder: Path) -> dict[str, Written]:
             kind = _KIND_OF.get(written.layout, "note")
             for link in written.records:
                 link.rest = {n: _field(kind, n, value) for n, value in (link.rest or {}).items()}
-    except (msgspec.ValidationError, InvalidInput, OverflowError) as error:
+    except (msgspec.ValidationError, InvalidInput, OverflowError, UnicodeError) as error:
         raise InvalidInput(f"{path} is not the manifest of an export: {error}") from None
     return files
 

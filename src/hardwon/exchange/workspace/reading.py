@@ -96,7 +96,7 @@ class Reader:
             if path.parent not in self._indexes:
                 self._indexes[path.parent] = self._read_index(path)
             for name in self._indexes[path.parent]:
-                if (path.parent / name).is_file():
+                if os.path.isfile(path.parent / name):
                     self.read_file(path.parent / name)
             return
         if layout not in layouts.READERS:
