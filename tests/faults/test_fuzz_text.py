@@ -253,7 +253,10 @@ def test_hosts_settings(name, escapes):
                 for result in change():
                     statuses.add(result.status)
                     after = contents().get(result.file)
-                    if result.status == "changed":
+                    if result.status == "changed" and not after:
+                        held = tomllib.loads(before[result.file].decode("utf-8-sig"))
+                        assert [*held, *held["mcp_servers"]] == ["mcp_servers", "hardwon"]
+                    elif result.status == "changed":
                         parse = tomllib.loads if result.file.endswith(".toml") else jsonc.Document
                         parse(after.decode("utf-16" if after[0] > 0xFD else "utf-8-sig"))
                     elif result.status != "removed":
