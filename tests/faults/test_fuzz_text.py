@@ -21,7 +21,7 @@ from hardwon.surfaces.hooks import answers, events
 from hardwon.surfaces.hooks.deadline import Watch
 from hardwon.surfaces.hosts import diagnose, jsonc, wiring
 from hardwon.surfaces.hosts.known import HOSTS
-from hardwon.text import commands, failures, markers, secrets, signatures, terms
+from hardwon.text import commands, failures, markers, secret_shapes, secrets, signatures, terms
 
 COMMANDS = [
     "cd web && NODE_ENV=test npx jest --ci 'a b' 2>&1 | tail -n 20; echo \"exit $?\"",
@@ -104,7 +104,7 @@ def store_url(text):
         Address(place)
 
 
-SECRETS = [example.replace("~", "") for _, _, example in secrets.SHAPES]
+SECRETS = [example.replace("~", "") for _, _, example in secret_shapes.SHAPES]
 PARSERS = {
     shell_command: COMMANDS,
     error_text: ERRORS,

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from hardwon import Step
-from hardwon.text.secrets import REDACTED, SHAPES, scrub
+from hardwon.text.secret_shapes import SHAPES
+from hardwon.text.secrets import REDACTED, scrub
 
 
 @pytest.mark.parametrize("example", [example for _, _, example in SHAPES])
@@ -39,6 +40,19 @@ def test_each_pattern_removes_its_example_and_spares_its_surroundings(example):
         ("sshpass -p swordfish ssh -p 2222 host", "sshpass -p [redacted] ssh -p 2222 host"),
         ("redis-cli -h db -a swordfish ping", "redis-cli -h db -a [redacted] ping"),
         ("CREATE USER a IDENTIFIED BY 'sword fish'", "CREATE USER a IDENTIFIED BY '[redacted]'"),
+        ("curl -H 'Cookie: a=1; sid=swordfish' host", "curl -H 'Cookie: [redacted]' host"),
+        ('{"cookie": "sid=swordfish; a=1", "b": 2}', '{"cookie": "[redacted]; a=1", "b": 2}'),
+        (r"GET /\r\nCookie: sid=swordfish\r\nHost: a", r"GET /\r\nCookie: [redacted]\r\nHost: a"),
+        ("curl --cookie 'sid=swordfish' host", "curl --cookie '[redacted]' host"),
+        ('< set-cookie: id="swordfish"; Path=/app', "< set-cookie: id=[redacted]; Path=/app"),
+        ("?sv=2024&sig=Zx8kQ2mV7pLr4tYw%3D&sp=r", "?sv=2024&sig=[redacted]&sp=r"),
+        ("/a?X-Amz-Signature=9f8e7d6c5b4a39281706", "/a?X-Amz-Signature=[redacted]"),
+        (r"{\"auth\":\"am86c3dvcmRmaXNoMQ==\"}", r"{\"auth\":\"[redacted]\"}"),
+        ("echo 'sword fish' | sudo -kS ls", "echo '[redacted]' | sudo -kS ls"),
+        ("echo pw|sudo -u app -S ls", "echo [redacted]|sudo -u app -S ls"),
+        (r"printf '%s\n' swordfish | sudo -S ls", r"printf '%s\n' [redacted] | sudo -S ls"),
+        ('gh secret set A -R a/b -b"sword fish"', 'gh secret set A -R a/b -b"[redacted]"'),
+        ("gh secret set A --body=swordfish && ls", "gh secret set A --body=[redacted] && ls"),
         ("git clone https://jo:pass@host/a.git", "git clone https://jo:[redacted]@host/a.git"),
         (
             "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG\nthen it failed",
@@ -68,6 +82,14 @@ def test_assigned_secrets(text, clean):
         "docker login -u jo --password-stdin && mkdir -p build/out",
         "- name: DB_PASSWORD\n  valueFrom:",
         "set GITHUB_TOKEN before running step 2",
+        "Cookie: a small file that a site leaves in the browser",
+        "def get(cookie: str=None, fortune_cookie: kind=sweet):",
+        'curl -H "Cookie: session=$SESSION" -b cookies.txt host',
+        'headers = {"Cookie": "session=" + session + ";", "Set-Cookie": f"id={id}"}',
+        "kill(pid, sig=signal_number_of_the_child) and ?sig=short",
+        '{"auth": "required", "author": "YWRtaW46aHVudGVy"} {"auth": "OAuth2ClientCredentials"}',
+        'echo "$PASSWORD" | sudo -S ls; echo 1 | sudo -u app tee -S; echo ls | sudo -s',
+        'gh secret set A --body "$VALUE"; gh pr create --body "Set the secret"',
         "password_file=/etc/app/pw",
         "http://localhost:8080/users/@me and git@host:team/app.git",
         "the task-specific-configuration-file-2 and risk-assessment-for-2026-budget",
@@ -80,6 +102,13 @@ def test_what_is_no_secret_is_left_alone(text):
 def test_json_is_scrubbed_by_name_as_well_as_by_shape():
     value = {"db": [{"password": "swordfish", "max_tokens": 4096}], "token": "end"}
     assert scrub(value) == {"db": [{"password": REDACTED, "max_tokens": 4096}], "token": "end"}
+
+
+def test_headers_and_logins_in_json_are_scrubbed():
+    plain = {"auth": "required", "cookie": "chocolate"}
+    assert scrub(plain) == plain
+    secret = {"auth": "YWRtaW46aHVudGVy", "Cookie": "sid=swordfish"}
+    assert scrub(secret) == dict.fromkeys(secret, REDACTED)
 
 
 def test_a_checkpoint_keeps_its_place_in_a_listing(memory):
