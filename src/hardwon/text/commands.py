@@ -63,6 +63,14 @@ _TASK_RUNNERS = _set(
 )
 _TAKES_GOALS = _set("make mvn mvnw gradle gradlew")
 _GOALS = {"verify": "test", "package": "build", "assemble": "build", "all": "build"}
+_MAVEN_GOALS = _GOALS | {"install": "build"}  # to `make`, it only copies files
+_FORMATTERS = _set(
+    """black isort prettier rustfmt clang-format yapf autopep8 stylua dprint taplo oxfmt fmt format
+    csharpier nixfmt mdformat"""
+)
+_ONLY_CHECKS = _set(
+    "--check -check --check-only --verify-no-changes --set-exit-if-changed --Werror"
+)
 _CONFIGURED = _WITH_VERBS | _TASK_RUNNERS | _CHECKERS["test"] | _CHECKERS["lint"]
 INTERPRETERS = _set("python node ruby bash sh zsh php perl")
 _TASKS = {
@@ -107,6 +115,14 @@ def part_check(part: Part) -> str | None:
     if part_role(part) != "command":
         return None
     program, names = part.program, operands(part)
+    if program == "yarn" and names[:1] == ["workspace"]:
+        names = names[2:]
+    elif program == "yarn" and names[:1] == ["workspaces"]:
+        names = names[names.index("run") :] if "run" in names else names[2:]
+    if not _ONLY_CHECKS.isdisjoint(part.arguments):
+        subject = names[:2] if program in _CONFIGURED else []
+        if not _FORMATTERS.isdisjoint([program, *subject]):
+            return "lint"
     if kind := _kind_of(program):
         return None if names[:1] in (["format"], ["install"]) else kind
     if program == "node" and "--test" in part.arguments:
@@ -120,7 +136,8 @@ def part_check(part: Part) -> str | None:
         by_script = names[0] == "run" and program not in ("go", "cargo", "docker", "dotnet")
         if program in _TAKES_GOALS:
             # Gradle spells a task like `testDebugUnitTest`.
-            tasks = [_GOALS.get(name) or re.sub(r"(?=[A-Z][a-z])", " ", name) for name in names]
+            goals = _MAVEN_GOALS if program.startswith("mvn") else _GOALS
+            tasks = [goals.get(name) or re.sub(r"(?=[A-Z][a-z])", " ", name) for name in names]
         else:  # a script, or a package's own program, as in `pnpm vitest`
             tasks = [_kind_of(name) or name for name in names[by_script:][:1]]
     elif part.words[0].startswith("/tmp/") and "." not in program:
