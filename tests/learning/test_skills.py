@@ -137,6 +137,42 @@ def test_a_skill_that_keeps_failing_is_demoted_until_it_is_proven_again(memory):
     assert [found.id for found in memory.skills()] == [skill.id]
 
 
+def test_a_retired_skill_stays_while_further_failures_wear_down_its_runs(new_store):
+    with Memory(new_store(), project="shop") as memory, Memory(new_store()) as other:
+        succeed(memory)
+        (skill,) = memory.skills()
+        for _ in range(14):
+            with memory.run(TASK) as run:
+                run.step("twine upload dist/*", "HTTPError: 410 Gone", failed=True)
+                run.finish("failure")
+        assert min(memory.get(id).q for id in skill.evidence) < 0.85
+        memory.sync(other.store)
+        for store in (memory, other):
+            kept = store.get(skill.id)
+            assert (kept.status, kept.text, kept.evidence) == (
+                "retired",
+                skill.text,
+                skill.evidence,
+            )
+        assert skill.id not in [hit.id for hit in memory.recall(TASK).hits]
+        memory.forget(skill.evidence[0])
+        assert memory.get(skill.id) is None
+
+
+def test_a_skill_is_retired_even_where_it_had_been_dropped_before_its_failures_came(new_store):
+    with Memory(new_store(), project="shop") as one, Memory(new_store(), project="shop") as other:
+        source, *_ = succeed(one)
+        (skill,) = one.skills()
+        one.sync(other.store)
+        other.feedback(source.id, -1)
+        assert other.get(skill.id) is None
+        for _ in range(2):
+            one.feedback(skill.id, -1)
+        one.sync(other.store)
+        seen = [[(s.id, s.status, s.q) for s in m.skills(retired=True)] for m in (one, other)]
+        assert seen[0] == seen[1] == [(skill.id, "retired", pytest.approx(-0.02))]
+
+
 def test_feedback_demotes_and_restores_a_written_skill(memory):
     skill = memory.write("Warm the cache before a deploy", "skill")
     assert [memory.feedback(skill.id, r).status for r in (-1, -1, 1, 1)] == [

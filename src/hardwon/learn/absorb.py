@@ -42,14 +42,13 @@ def learn_from(db: Database, runs: Sequence[Run]) -> None:
     """Bring what is derived up to date with runs that are stored, and carry their steps."""
     with db.transaction():
         fixes.learn(db, runs)
-        rewarded = records.get_many(db, utility.pay(db, runs))
-        promotion.consider(db, list(({run.id: run for run in runs} | rewarded).values()))
+        _consider(db, utility.pay(db, runs), runs)
 
 
 def reconsider(db: Database, ids: Collection[str]) -> None:
     """Promote or demote, now that these records have changed or have had rewards."""
     with db.transaction():
-        promotion.consider(db, list(records.get_many(db, ids).values()))
+        _consider(db, ids)
 
 
 def relearn(db: Database) -> None:
@@ -89,7 +88,16 @@ def retract(db: Database, doomed: Sequence[Record], *, for_good: bool = True) ->
         else:
             records.delete(db, ids)
         injections.settle(db, records.forgotten(db, runs))
-        promotion.consider(db, list(records.get_many(db, changed).values()), intents)
+        _consider(db, changed, intents=intents)
+
+
+def _consider(
+    db: Database, ids: Collection[str], runs: Sequence[Run] = (), intents: Collection[str] = ()
+) -> None:
+    found = records.get_many(db, ids)
+    absent = promotion.intents_of_absent(db, set(ids) - found.keys())
+    changed = {run.id: run for run in runs} | found
+    promotion.consider(db, list(changed.values()), {*intents, *absent})
 
 
 def _described(run: Run) -> Run:

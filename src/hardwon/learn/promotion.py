@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Sequence
 from hardwon import clock, lookup
 from hardwon.learn import intents, procedures
 from hardwon.records import Note, Record, Run, derived_id
-from hardwon.store import attempts, derived, records, rewards
+from hardwon.store import attempts, derived, records, rewards, successes
 from hardwon.store.database import Database
 from hardwon.store.table import as_stored
 from hardwon.text.shorten import one_line
@@ -22,6 +22,7 @@ WINDOW = 10
 """How many of the latest runs at an intent are read, unless the settings ask for more."""
 LEAST_REWARDS = 2
 """One bad run may be bad luck, so it demotes no skill."""
+FIRST_Q = 1.0
 
 
 def consider(db: Database, changed: Sequence[Record], also: Collection[str] = ()) -> None:
@@ -79,6 +80,14 @@ def intent_of(record: Record) -> str | None:
     return None
 
 
+def intents_of_absent(db: Database, ids: Collection[str]) -> set[str]:
+    """The intents whose skills these ids name. Rewards can come for a skill that is not here."""
+    if not (failed := {id for id in ids if _has_failed(db, id)}):
+        return set()
+    candidates = successes.intents(db, db.settings.skill_runs)
+    return {intent for intent in candidates if derived_id("skill", intent) in failed}
+
+
 def _review_skill(db: Database, intent: str, changed: list[str]) -> None:
     """A skill stands in for the latest runs that follow it, and for all the earlier ones."""
     least = db.settings.skill_runs
@@ -86,16 +95,21 @@ def _review_skill(db: Database, intent: str, changed: list[str]) -> None:
     before = records.get(db, derived_id("skill", intent))
     recent = attempts.good(db, intent, window + len(changed))  # with those just pushed out
     procedure, sources = _procedure(db, recent[:window], least)
+    proven = bool(procedure)
+    if not proven and _has_failed(db, derived_id("skill", intent)):
+        # The failures that retire a skill go on to wear down its runs. It stays, as retired.
+        procedure, sources = _procedure(db, successes.latest(db, intent, window), least)
     note = None
     if procedure:
         note = _draft("skill", intent, _skill_text(procedure, sources), sources)
-        note = note.replace(type="skill", reward=1.0)
+        note = note.replace(type="skill", reward=FIRST_Q)
     stands = False
     if skill := _store(db, before, note):  # only a stored note has its `q`
         since = _failing_since(db, skill)
-        holds = not since or sum(clock.to_ms(run.created) > since for run in sources) >= least
+        anew = sum(clock.to_ms(run.created) > (since or 0) for run in sources)
+        holds = not since or (proven and anew >= least)
         _set_status(db, [skill], "active" if holds else "retired")
-        stands = holds and bool(procedure)
+        stands = holds and proven
     affected = {*recent, *changed}
     graduated = set(attempts.graduated(db, affected))
     stood = bool(before and before.status == "active")
@@ -177,6 +191,12 @@ def _store(db: Database, before: Record | None, note: Note | None) -> Record | N
     if note is None or note == before:
         return note
     return next(iter(derived.save(db, [note])), None)  # a forgotten note stays forgotten
+
+
+def _has_failed(db: Database, skill: str) -> bool:
+    """Whether the rewards alone retire a derived skill, be it stored here or not."""
+    curve = rewards.outlook(db, skill, FIRST_Q)
+    return len(curve) >= LEAST_REWARDS and curve[-1] < db.settings.demote_q
 
 
 def _failing_since(db: Database, skill: Record) -> int | None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from datetime import datetime
+from itertools import accumulate
 
 from hardwon import clock
 from hardwon.records import Record, Value, derived_id, new_id
@@ -84,6 +85,17 @@ def curves(db: Database, records: Collection[str]) -> dict[str, list[Point]]:
         id: [Point(at=clock.from_ms(at), reward=r, q=q, run=run) for at, r, q, run in curve]
         for id, curve in _replay(db, records).items()
     }
+
+
+def outlook(db: Database, record: str, start: float) -> list[float]:
+    """The `q` after each reward of a record that begins at `start`, and need not be stored."""
+    given = db.column(
+        "SELECT reward FROM rewards WHERE record = :record AND reward IS NOT NULL"
+        " ORDER BY created, id",
+        record=record,
+    )
+    rate = db.settings.learning_rate
+    return list(accumulate(given, lambda q, reward: q + rate * (reward - q), initial=start))[1:]
 
 
 def refresh(db: Database, records: Collection[str] | None = None) -> dict[str, float]:
