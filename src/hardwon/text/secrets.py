@@ -18,7 +18,12 @@ REDACTED = "[redacted]"
 
 _CLUES = tuple(dict.fromkeys(clue for clues, _, _ in SHAPES for clue in clues))
 _MARKED_CLUES = {mark: tuple(clue for clue in _CLUES if mark in clue) for mark in "_-"}
-_UNMARKED_CLUES = tuple(clue for clue in _CLUES if "_" not in clue and "-" not in clue)
+# One character is found far faster than a word, so each other clue waits behind its rarest.
+_UNMARKED_CLUES = tuple(
+    (next((rare for rare in 'zjq="x:k/wy.' if rare in clue), clue[0]), clue)
+    for clue in _CLUES
+    if "_" not in clue and "-" not in clue
+)
 
 _SIGN = r"\w{0,12}\\?[\"']?\]?[ \t]{0,3}[:=]"
 _NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential")
@@ -97,7 +102,7 @@ def _scrub_text(text: str) -> str:
 
 
 def _clues_in(lower: str) -> set[str]:
-    seen = {clue for clue in _UNMARKED_CLUES if clue in lower}
+    seen = {clue for rare, clue in _UNMARKED_CLUES if rare in lower and clue in lower}
     for mark, clues in _MARKED_CLUES.items():
         if mark in lower and (len(lower) < 200 or _marked(mark).search(lower)):
             seen.update([clue for clue in clues if clue in lower])
