@@ -10,6 +10,7 @@ from hardwon.errors import InvalidInput
 from hardwon.records import Value
 from hardwon.store.database import Database
 from hardwon.store.filters import Filter
+from hardwon.store.location import open_store, place_of
 
 EVERY_PROJECT = "*"
 
@@ -27,6 +28,11 @@ class Context(Value):
     """None: on if the extra is installed."""
     may_download: bool = True
     """Whether a missing embedding model may be fetched, and missing vectors made, on the spot."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A connection cannot go to another process, so that one opens its own."""
+        fields = {name: value for name, value in vars(self).items() if name != "db"}
+        return _reopened, (place_of(self.db), self.db.timeout, fields)
 
     def only(self, **fields: Any) -> Filter:
         """A filter that keeps to the visible projects."""
@@ -67,3 +73,7 @@ def open_context(
         semantic = switch == "1"
     context = Context(db=db, agent=limits.check_name("agent", agent), semantic=semantic)
     return context.in_project(project, folder)
+
+
+def _reopened(place: str, timeout: float, fields: dict[str, Any]) -> Context:
+    return Context(db=open_store(place, timeout), **fields)

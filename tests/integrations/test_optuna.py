@@ -1,3 +1,5 @@
+import pickle
+
 import optuna
 import pytest
 
@@ -104,3 +106,9 @@ def test_a_broken_store_does_not_stop_the_study(tmp_path, monkeypatch, caplog):
 
     assert [trial.state.name for trial in study.trials] == ["COMPLETE"] * 3
     assert "could not save a result" in caplog.text
+
+
+def test_a_callback_can_be_sent_to_a_worker(file_memory):
+    callback = pickle.loads(pickle.dumps(MemoryCallback("bowl", file_memory)))
+    new_study().optimize(bowl, 1, callbacks=[callback])
+    assert len(file_memory.list(type="result")) == 1

@@ -29,6 +29,8 @@ _CONSIDERED = 1_000
 _CANDIDATE_CHARS = 2_000
 _ERROR_CHARS = 300
 _LEAST_ENTRY_CHARS = 80
+# Not a field, because a loop is pickled on its way to a worker.
+_COMPARING = threading.Lock()
 
 
 class SearchLoop:
@@ -62,7 +64,6 @@ class SearchLoop:
         self.best: float | None = None
         """The score to beat. Set it when resuming a search."""
         self._shield = Shield(memory)
-        self._lock = threading.Lock()
 
     def report(self, iteration: int, candidate: Any, score: float) -> bool:
         """Tell the score of a candidate (text, or any JSON value), and learn whether it is the best
@@ -71,7 +72,7 @@ class SearchLoop:
         if not math.isfinite(score):
             self.failed(iteration, candidate, f"the score was {score}")
             return False
-        with self._lock:
+        with _COMPARING:
             best = self.best
             better = best is None or (score > best if self.maximize else score < best)
             if better:

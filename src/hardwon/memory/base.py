@@ -23,6 +23,8 @@ class Base:
     ) -> None:
         """Open a store, creating it if need be. The object may be shared by threads.
 
+        It may also be pickled, for another process. The pickle holds a URL's password.
+
         Args:
             store: A file or a ``postgresql://`` URL. Default: ``$HARDWON_STORE``, else a file in
                 the user's data folder.

@@ -62,3 +62,8 @@ def open_store(store: str | os.PathLike[str] | None, timeout: float = WAIT_SECON
     from hardwon.store.sqlite import SQLite
 
     return SQLite(place, timeout)
+
+
+def place_of(db: Database) -> str:
+    """What `open_store` needs to open `db` again. Unlike its name, it may hold a password."""
+    return getattr(db, "url", db.name)

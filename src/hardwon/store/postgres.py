@@ -51,6 +51,8 @@ class Postgres(Database):
     dialect = "postgres"
 
     def __init__(self, url: str, timeout: float) -> None:
+        self.url = url
+        """With its password: for opening the store again, never for showing."""
         self._address = Address(url)
         self._reached = False
         self._known: dict[str, dict[str, Column]] = {}
