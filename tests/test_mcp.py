@@ -327,3 +327,11 @@ def test_an_object_or_a_list_may_come_as_the_text_of_its_json(host, file_memory)
     run = host.json("record", task="List it", steps='[{"action": "ls"}]')
     assert file_memory.get(run["id"]).steps == [Step("ls")]
     assert "'metadata' is not valid" in host.text("write", True, content="x", metadata="{seen")
+
+
+def test_a_rewritten_key_keeps_its_pin_unless_told(host):
+    host.json("write", content="Use npm", key="tool", pinned=True)
+    host.json("write", content="Use pnpm", key="tool")
+    assert "Use pnpm" in host.text("recall")
+    host.json("write", content="Use yarn", key="tool", pinned=False)
+    assert "Use" not in host.text("recall")

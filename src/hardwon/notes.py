@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from hardwon import clock, limits
@@ -10,7 +10,7 @@ from hardwon.context import Context
 from hardwon.errors import InvalidInput
 from hardwon.records import Note, Record, new_id
 from hardwon.records.note import NOTE_TYPES
-from hardwon.store import records
+from hardwon.store import curation, records
 from hardwon.store.database import Database
 from hardwon.store.faults import retried
 from hardwon.text import markers
@@ -26,7 +26,7 @@ def draft(
     type: str = "observation",
     key: str | None = None,
     metadata: Mapping[str, Any] | None = None,
-    pinned: bool = False,
+    pinned: bool | None = False,
     agent: str | None = None,
     shared: bool = False,
     evidence: Sequence[str] = (),
@@ -48,8 +48,8 @@ def draft(
     )
 
 
-def draft_many(context: Context, entries: Iterable[Mapping[str, Any]]) -> list[Note]:
-    drafts = []
+def write_many(context: Context, entries: Iterable[Mapping[str, Any]]) -> list[Note]:
+    drafts, heirs = [], set()
     for number, entry in enumerate(entries, 1):
         try:
             if not isinstance(entry, Mapping) or "content" not in entry:
@@ -59,14 +59,34 @@ def draft_many(context: Context, entries: Iterable[Mapping[str, Any]]) -> list[N
             drafts.append(draft(context, **entry))
         except InvalidInput as error:
             raise InvalidInput(f"note {number}: {error}. Nothing was written") from None
-    return drafts
+        if entry.get("pinned", False) is None:
+            heirs.add(drafts[-1].id)
+    return write(context.db, drafts, heirs)
 
 
 @retried
-def write(db: Database, drafts: Sequence[Note]) -> list[Note]:
-    """Store notes, each superseding the one before it under its key."""
+def write(db: Database, drafts: Sequence[Note], heirs: Collection[str] = ()) -> list[Note]:
+    """Store notes, each superseding the one before it under its key.
+
+    Those whose ids are in `heirs` take over that one's pin.
+    """
     with db.transaction():
+        if heirs:
+            drafts = _with_inherited_pins(db, drafts, heirs)
         return records.save(db, as_newest(db, drafts))
+
+
+def _with_inherited_pins(
+    db: Database, drafts: Sequence[Note], heirs: Collection[str]
+) -> list[Note]:
+    lineages = [note.lineage() for note in drafts]
+    pins = dict.fromkeys(curation.pinned_lineages(db, set(filter(None, lineages))), True)
+    settled = []
+    for note, lineage in zip(drafts, lineages, strict=True):
+        if lineage:
+            pins[lineage] = pins.get(lineage, False) if note.id in heirs else note.pinned
+        settled.append(note.replace(pinned=pins[lineage]) if lineage else note)
+    return settled
 
 
 def as_newest(db: Database, drafts: Sequence[R]) -> list[R]:

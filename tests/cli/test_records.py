@@ -85,3 +85,19 @@ def test_a_refused_argument_is_json_too_if_that_was_asked_for(cli):
         error = json.loads(cli(*arguments, "-t", "rumour", exit_code=2).stdout)["error"]
         assert error["code"] == "invalid_input" and "rumour" in error["message"]
     assert cli("write", "-t", "rumour", "--", "--json", exit_code=2).stdout == ""
+
+
+def test_a_rewritten_key_keeps_its_pin_unless_told(cli):
+    cli("write", "Use npm", "-k", "tool", "--pin")
+    cli("write", "Use pnpm", "-k", "tool")
+    assert "Use pnpm" in cli("orient").stdout
+    cli("write", "--many", input='{"content": "Use bun", "key": "tool"}')
+    assert "Use bun" in cli("orient").stdout
+    cli("write", "Use yarn", "-k", "tool", "--unpin")
+    assert not cli.json("write", "Use deno", "-k", "tool")["pinned"]
+    assert "Use" not in cli("orient").stdout
+
+
+def test_the_help_says_that_all_projects_writes_global_records(cli):
+    assert cli.json("write", "-A", "Staging is read-only")["project"] is None
+    assert "write global records" in " ".join(cli("write", "--help").stdout.split())

@@ -27,7 +27,7 @@ class Records(Base):
         type: str = "observation",
         key: str | None = None,
         metadata: Mapping[str, Any] | None = None,
-        pinned: bool = False,
+        pinned: bool | None = False,
         *,
         shared: bool = False,
         evidence: Sequence[str] = (),
@@ -39,17 +39,18 @@ class Records(Base):
             type: observation, result, skill, insight or error.
             key: A name of your own. The project's earlier note with that key becomes history.
             metadata: Any JSON object.
-            pinned: Whether every session's orientation should hold it.
+            pinned: Whether every session's orientation should hold it. None: as for the note that
+                it replaces.
             shared: Whether every project should see it.
             evidence: The ids of the records that back it.
         """
         context = self._context
         note = notes.draft(context, content, type, key, metadata, pinned, None, shared, evidence)
-        return notes.write(context.db, [note])[0]
+        return notes.write(context.db, [note], [note.id] if pinned is None else [])[0]
 
     def write_many(self, entries: Iterable[Mapping[str, Any]]) -> builtins.list[Note]:
         """Store all of these notes or none. Each holds the arguments of `write`, or `agent`."""
-        return notes.write(self._context.db, notes.draft_many(self._context, entries))
+        return notes.write_many(self._context, entries)
 
     @retried
     def edit(

@@ -52,3 +52,11 @@ def rejected(db: Database, ids: Collection[str]) -> set[str]:
 def _range(prefix: str) -> dict[str, str]:
     # A letter as the upper bound follows the digits in every collation.
     return {"first": prefix + "0", "beyond": prefix + "A"}
+
+
+def pinned_lineages(db: Database, lineages: Collection[str]) -> list[str]:
+    """Those of these lineages whose standing version is pinned."""
+    return db.column(
+        "SELECT lineage FROM records WHERE lineage IN :lineages AND superseded = 0 AND pinned = 1",
+        lineages=lineages,
+    )

@@ -29,7 +29,9 @@ _COMMON = (
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),
     click.option("--store", metavar="FILE|URL", help="The store. Default: $HARDWON_STORE."),
     click.option("--project", "-p", metavar="NAME", help="A project's name or folder."),
-    click.option("--all-projects", "-A", is_flag=True, help="Read every project."),
+    click.option(
+        "--all-projects", "-A", is_flag=True, help="Read every project, and write global records."
+    ),
 )
 
 

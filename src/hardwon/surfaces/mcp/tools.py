@@ -186,8 +186,8 @@ TOOLS = [
     Tool(
         "write",
         "Store a note that will help a later session. A key replaces the earlier note with that"
-        " key. Every session loads pinned notes. evidence: record ids.",
-        write=Use("write", "content type key metadata agent_id=agent pinned evidence"),
+        " key, and keeps its pin. Every session loads pinned notes. evidence: record ids.",
+        write=Use("write", "content type key metadata agent_id=agent pinned evidence", pinned=None),
     ),
     Tool(
         "record",

@@ -73,7 +73,12 @@ def search(app: App, query: tuple[str, ...], explain: bool, **arguments: Any) ->
 @click.option("--key", "-k", help="A name for it. The earlier note with this key becomes history.")
 @options.as_agent
 @click.option("--metadata", "-m", metavar="JSON", help="Any JSON object.")
-@click.option("--pin", "pinned", is_flag=True, help="Load it at the start of every session.")
+@click.option(
+    "--pin/--unpin",
+    "pinned",
+    default=None,
+    help="Load it at the start of every session, or stop. Default: a key keeps its pin.",
+)
 @click.option("--global", "shared", is_flag=True, help="Let every project see it.")
 @click.option("--evidence", metavar="ID", multiple=True, help="A record that backs it.")
 @click.option("--many", is_flag=True, help="Read notes as JSON lines, and store all or none.")
