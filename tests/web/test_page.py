@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from importlib.util import find_spec
 
 import needs
@@ -233,6 +233,22 @@ def test_a_skill_shows_its_source_runs_and_its_curve(page, served):
     expect(page.get_by_role("img", name=re.compile("Utility went from"))).to_be_visible()
     follow(page, "add a table")
     expect(titles(page)).to_have_text(["Add parcels", "Add orders", "Add users"])
+
+
+def test_a_skills_curve_begins_at_its_first_reward(page, served, monkeypatch):
+    steps = [Step("make migration"), Step("make migrate")]
+
+    def succeed():
+        served.record("Add a table", steps, outcome="success")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(clock, "now", lambda: datetime(2025, 3, 9, 12, tzinfo=UTC))
+        for _ in range(3):
+            succeed()
+        skill = served.feedback(served.skills()[0].id, 1)
+    succeed()
+    page.visit(f"record/{skill.id}")
+    expect(page.locator(".axis.marks span").first).to_contain_text("2025")
 
 
 def test_stored_markup_runs_nothing_in_any_view(page, served):

@@ -91,7 +91,10 @@ export function sparkline(record, rewards) {
 }
 
 function curve(record, rewards) {
-  const points = [{ at: record.created, q: record.reward ?? 0.5 }, ...rewards];
+  // A skill is dated by its latest run, so its rewards may be older than it is.
+  const first = rewards[0]?.at ?? record.created;
+  const start = new Date(first) < new Date(record.created) ? first : record.created;
+  const points = [{ at: start, q: record.reward ?? 0.5 }, ...rewards];
   return points.map((point, at) => ({
     ...point,
     x: (100 * at) / (points.length - 1),
