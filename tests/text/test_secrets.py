@@ -43,6 +43,7 @@ def test_each_pattern_removes_its_example_and_spares_its_surroundings(example):
         ("curl -H 'Cookie: a=1; sid=swordfish' host", "curl -H 'Cookie: [redacted]' host"),
         ('{"cookie": "sid=swordfish; a=1", "b": 2}', '{"cookie": "[redacted]; a=1", "b": 2}'),
         (r"GET /\r\nCookie: sid=swordfish\r\nHost: a", r"GET /\r\nCookie: [redacted]\r\nHost: a"),
+        ("curl -b a=sword -b b=fish host", "curl -b [redacted] -b [redacted] host"),
         ("curl --cookie 'sid=swordfish' host", "curl --cookie '[redacted]' host"),
         ('< set-cookie: id="swordfish"; Path=/app', "< set-cookie: id=[redacted]; Path=/app"),
         ("?sv=2024&sig=Zx8kQ2mV7pLr4tYw%3D&sp=r", "?sv=2024&sig=[redacted]&sp=r"),

@@ -111,8 +111,8 @@ SHAPES: tuple[tuple[tuple[str, ...], str, str], ...] = (
         "Cookie: theme=dark; session=~hunter2",
     ),
     (
-        (" -b ",),
-        rf"curl (?:[^\n|]{{0,300}}? )?-b [\"']?(?P<secret>{COOKIES})",
+        ("curl ",),
+        rf" -b [\"']?(?P<secret>{COOKIES})",
         "curl -b session=~hunter2 https://example.org",
     ),
     (
@@ -133,7 +133,7 @@ SHAPES: tuple[tuple[tuple[str, ...], str, str], ...] = (
     ),
     (
         ("--body", " -b"),
-        rf"gh secret set [^\n|;&]{{0,200}}?(?<= )(?:--body[ =]|-b ?){_TYPED}",
+        rf"gh secret set (?>[^\n|;&]{{0,200}}?(?<= )(?:--body[ =]|-b ?)){_TYPED}",
         "gh secret set DEPLOY --body ~hunter2",
     ),
     (
