@@ -25,7 +25,7 @@ from hardwon.store.index import FULL_WEIGHT
 from hardwon.store.location import open_store
 from hardwon.text import terms, weights
 
-QUERIES = 50
+QUERIES = 100
 WRITES = 500
 EMBEDDED = 2000
 

@@ -28,9 +28,11 @@ GAINS = (1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 18, 20, 24)
 """What a plane adds to a rough score. Each binary digit that is set costs an addition."""
 _HALFWAY = [(low + high) / 2 for low, high in pairwise(GAINS)]
 LARGE_STORE = 200_000
-LEAST_PLANES = 24
-PLANES_SHARE = 0.7
+LEAST_PLANES = 21
+PLANES_SHARE = 0.6
 """In a large store, the planes that add least to a long query's scores are not worth reading."""
+PLANE_USE = (1.0, 1.2, 3.0)
+"""How much each plane tells. The middle one has twice the first's value, but far fewer postings."""
 
 WHOLE_QUERY_EVIDENCE = 1.5
 """A project's main topics are not rare in it, yet a record with every word asked is no chance."""
@@ -102,7 +104,7 @@ class Keywords:
             for term in known[:ESTIMATED_TERMS]
             for plane, value in enumerate(postings.PLANE_VALUES)
         }
-        best = sorted(worth, key=lambda pair: -worth[pair])
+        best = sorted(worth, key=lambda pair: -self.weights[pair[0]] * PLANE_USE[pair[1]])
         if len(numbers) > LARGE_STORE:
             del best[max(LEAST_PLANES, math.ceil(PLANES_SHARE * len(best))) :]
         lowest = dict(best)  # a term's planes come from the highest down
