@@ -25,7 +25,8 @@ SHARED_FILES = 8
 """So do two of one name, if this many files, and half of those seen in one, lie alike in both."""
 
 _SIGHTINGS = 5
-"""Enough mentions, for each remote that is named, to tell the usual one from a mirror."""
+"""Enough mentions, for each remote that is named, to tell the usual one from a mirror.
+So are this many transcripts in which no second one turns up."""
 # Where tools put a repository's worktrees: inside it, or beside it as `shop.worktrees/`.
 _WORKTREE = r"/\.(?:claude/|git/)?worktrees?/|(?<=[^/])[.-]worktrees/"
 # A home or temporary folder of any system, which belongs to no one project.
@@ -135,9 +136,11 @@ class Atlas:
         for folder in nameless():
             # The agent may have worked on other repositories too; a clone has its remote's name.
             own: Counter[str] = Counter()
+            unopposed = 0
             for path in transcripts[folder]:
                 own.update(n for n in clues.remotes(path) if projects.is_renamed(n, folder))
-                if own.total() >= _SIGHTINGS * len(own) > 0:
+                unopposed += len(own) == 1
+                if own.total() >= _SIGHTINGS * len(own) > 0 or unopposed >= _SIGHTINGS:
                     break
             for name, _ in own.most_common(1):
                 self._merge(folder, self._names.get(name, name))

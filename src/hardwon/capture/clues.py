@@ -23,8 +23,8 @@ _SIGHTINGS = (
 # A commit's hash at the start of a line of `git log`, inside a JSON string.
 _COMMIT = rb'(?:\\n|")(?:commit |\* )?([0-9a-f]{7})[0-9a-f]{0,33}+[ \\]'
 _FILE = rb'_path": ?"([^"]{1,500}+)"'
-_PIECE_BYTES = 2**19
-_MOST_IN_A_PIECE = 200
+_PIECE_BYTES = 2**18
+_MOST_IN_A_PIECE = 100
 
 
 def remotes(path: str) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import stat
 import time
@@ -29,6 +30,8 @@ BATCH_STEPS = 2_000
 """About how many steps one transaction writes, so that other writers never wait long."""
 UNKNOWN = "not a known transcript format"
 
+_OBJECTS_A_COLLECTION = 50_000
+
 
 class File:
     def __init__(self, path: str, status: os.stat_result, *, named: bool) -> None:
@@ -49,7 +52,22 @@ def ingest(
 
     `deadline` is a `time.monotonic()`. Some progress is made even if it has passed.
     """
-    return Ingest(context, paths, deadline, exclude).run(progress or (lambda *_: None), again)
+    with _collecting_seldom():
+        return Ingest(context, paths, deadline, exclude).run(progress or (lambda *_: None), again)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Reading makes millions of objects and hardly a cycle, so looking for those is wasted time."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_A_COLLECTION:  # the program, or another thread, has its own idea
+        yield
+        return
+    gc.set_threshold(_OBJECTS_A_COLLECTION, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Ingest:

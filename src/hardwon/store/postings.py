@@ -88,7 +88,7 @@ def planes(
 
 def add(db: Database, documents: Iterable[Document]) -> None:
     fresh = _by_term(documents)
-    known = entries(db, fresh)
+    known = entries(db, sorted(fresh))
     changed, full = {}, {}
     for term, postings in fresh.items():
         count, loose = known.get(term, _UNKNOWN)
@@ -147,10 +147,11 @@ def _by_term(documents: Iterable[Document]) -> dict[str, list[bytes]]:
 
 
 def _save(db: Database, changed: Mapping[str, Entry]) -> None:
+    rows = sorted(changed.items())  # neighbours share a page
     db.execute_many(
         "INSERT INTO vocabulary VALUES (:term, :documents, :loose) ON CONFLICT (term)"
         " DO UPDATE SET documents = excluded.documents, loose = excluded.loose",
-        [{"term": t, "documents": n, "loose": loose} for t, (n, loose) in changed.items() if n > 0],
+        [{"term": t, "documents": n, "loose": loose} for t, (n, loose) in rows if n > 0],
     )
     if unused := [term for term, (count, _) in changed.items() if count <= 0]:
         db.execute("DELETE FROM vocabulary WHERE term IN :terms", terms=unused)

@@ -29,7 +29,11 @@ STOP_WORDS = frozenset(
     yours""".replace("'", "").split()
 )
 
-_WORD = re.compile(r"\d+(?:\.\d+)+|[vV]\d+(?:\.\d+)+|\w+(?:'[a-zA-Z]{1,2}\b|\+\+(?!\w)|#(?!\w))?")
+# A version, or a word with any ending as in "it's", "C++" or "C#". They share their first character,
+# which lets the search skip what lies between words.
+_WORD = re.compile(
+    r"\w(?:(?:(?<=\d)|(?<=[vV])\d)\d*+(?:\.\d++)++|\w*+(?:'[a-zA-Z]{1,2}\b|\+\+(?!\w)|#(?!\w)|))"
+)
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 
