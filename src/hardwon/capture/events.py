@@ -14,7 +14,7 @@ Time = str | int | float | datetime | None
 """ISO 8601 text, a datetime, or time since the epoch in any unit from seconds to nanoseconds."""
 
 
-class Session(Struct):
+class Session(Struct, gc=False):
     """Opens a session. Sent again with the same `id`, it updates the folder, branch and remote."""
 
     id: str
@@ -35,7 +35,7 @@ class Session(Struct):
     has forgotten it, the session is left out."""
 
 
-class Prompt(Struct):
+class Prompt(Struct, gc=False):
     """What the user asked."""
 
     text: str
@@ -49,14 +49,14 @@ class Prompt(Struct):
     withdrawn by the next, if that has the same parent."""
 
 
-class Reply(Struct):
+class Reply(Struct, gc=False):
     """What the agent said to the user; not its reasoning."""
 
     text: str
     at: Time = None
 
 
-class Call(Struct):
+class Call(Struct, gc=False):
     """A tool call. For a bare command line, use the tool ``shell`` with the line as `arguments`."""
 
     tool: str
@@ -66,7 +66,7 @@ class Call(Struct):
     at: Time = None
 
 
-class Result(Struct):
+class Result(Struct, gc=False):
     """The answer to the call with that `id`; without one, to the oldest unanswered call."""
 
     output: str = ""
@@ -81,7 +81,7 @@ class Result(Struct):
     at: Time = None
 
 
-class Usage(Struct):
+class Usage(Struct, gc=False):
     """Tokens of one model call: output, and input that was not read from a cache."""
 
     tokens: int
@@ -89,7 +89,7 @@ class Usage(Struct):
     """Of several with one id, the largest counts."""
 
 
-class Verdict(Struct):
+class Verdict(Struct, gc=False):
     """How the current task ended, by a score or a judge outside the agent."""
 
     outcome: str | None = None
@@ -98,11 +98,11 @@ class Verdict(Struct):
     evidence: str = ""
 
 
-class Interrupted(Struct):
+class Interrupted(Struct, gc=False):
     """The user stopped the agent, so the next prompt is probably a correction."""
 
 
-class Cleared(Struct):
+class Cleared(Struct, gc=False):
     """The next prompt starts a new task, whatever it says."""
 
 

@@ -9,7 +9,7 @@ import time
 import zlib
 from _socket import gethostname
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from hardwon import __version__
 from hardwon.capture import files, merge
@@ -21,7 +21,7 @@ from hardwon.capture.report import Report
 from hardwon.context import Context
 from hardwon.errors import HardwonError, StoreError
 from hardwon.records import Run, derived_id
-from hardwon.store import records, sources
+from hardwon.store import index, records, sources
 
 Progress = Callable[[int, int], None]
 """Is told the bytes done, and the bytes in all."""
@@ -94,12 +94,13 @@ class Ingest:
         atlas = Atlas(self._db, before_moving=self._store)
         if not self._context.named and self._deadline is None:
             atlas.survey([*filter(None, (self._opening(file) for file, _ in pending))])
-        try:
-            self._read_all(pending, atlas, progress)
-        except KeyboardInterrupt:
+        with index.in_bulk(self._db) if self._deadline is None else nullcontext():
+            try:
+                self._read_all(pending, atlas, progress)
+            except KeyboardInterrupt:
+                self._store()
+                raise
             self._store()
-            raise
-        self._store()
         return report
 
     def _read_all(self, pending: list[tuple[File, bool]], atlas: Atlas, progress: Progress) -> None:

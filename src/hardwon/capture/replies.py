@@ -38,9 +38,14 @@ _HEADING = (
 def substance(reply: str) -> str:
     """The reply without its opening pleasantries, empty headings and Markdown's decoration."""
     text = re.sub(_HEADING, "", reply).strip()
-    text = re.sub(f"(?i)^(?:{_PLEASANTRY}|{_ANNOUNCEMENT}|{_EMPTY_CLAIM}|{_ALL_GREEN})+", "", text)
-    text = re.sub(rf"(?i)(?<=[.!] ){_ANNOUNCEMENT}", "\n", text)
-    text = re.sub(r"(?m)^#{1,6} ++(.*+)", lambda heading: heading[1].rstrip(": ") + ":", text)
+    if opening := re.match(
+        f"(?i)(?:{_PLEASANTRY}|{_ANNOUNCEMENT}|{_EMPTY_CLAIM}|{_ALL_GREEN})+", text
+    ):
+        text = text[opening.end() :]
+    text = re.sub(rf"(?i)(?=[hiln])(?<=[.!] ){_ANNOUNCEMENT}", "\n", text)
+    text = re.sub(
+        r"#(?<![^\n]#)#{0,5} ++(.*+)", lambda heading: heading[1].rstrip(": ") + ":", text
+    )
     text = re.sub(r"\[([^\[\]\n]{1,200})\]\(/[^()\n]{1,400}\)", r"\1", text)  # a link to a file
-    text = re.sub(r"(?<![\w*/])\*\*([^*\n]{1,200})\*\*(?![\w*/])", r"\1", text)
-    return re.sub(r"\n{3,}", "\n\n", text).strip() or reply.strip()
+    text = re.sub(r"\*\*(?<![\w*/]..)([^*\n]{1,200})\*\*(?![\w*/])", r"\1", text)
+    return re.sub(r"\n\n\n+", "\n\n", text).strip() or reply.strip()

@@ -10,7 +10,9 @@ apply a filter.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from zlib import crc32
 
 from hardwon.records import Record
@@ -28,6 +30,9 @@ EVERY = "@all"
 
 UNCOUNTED_MOST = 32
 """Documents are counted in batches, since counting one touches a page for each of its terms."""
+UNCOUNTED_IN_BULK = 400
+
+_in_bulk = ContextVar("in_bulk", default=False)
 
 
 def put(db: Database, records: Sequence[Record]) -> None:
@@ -50,9 +55,20 @@ def put(db: Database, records: Sequence[Record]) -> None:
     ]
     db.execute_many("INSERT INTO documents VALUES (:number, :record, :terms, :weights)", rows)
     state.documents += len(rows)
-    if state.documents - state.counted > UNCOUNTED_MOST:
-        postings.add(db, _uncounted(db))
-        state.counted = state.documents
+    _count(db, UNCOUNTED_IN_BULK if _in_bulk.get() else UNCOUNTED_MOST)
+
+
+@contextmanager
+def in_bulk(db: Database) -> Iterator[None]:
+    """For many transactions in a row. If they are cut short, the next write does the counting."""
+    token = _in_bulk.set(True)
+    try:
+        yield
+    finally:
+        _in_bulk.reset(token)
+    if db.state.documents - db.state.counted > UNCOUNTED_MOST:
+        with db.transaction():
+            _count(db, UNCOUNTED_MOST)
 
 
 def remove(db: Database, ids: Collection[str]) -> None:
@@ -136,6 +152,13 @@ def _document(record: Record) -> tuple[str, bytes]:
     marks = [EVERY, *(_facet(letter, value) for letter, value in own.items())]
     stored = [max(1, round(weight * FULL_WEIGHT)) for weight in weights.values()]
     return " ".join([*weights, *marks]), bytes(stored) + bytes(len(marks))
+
+
+def _count(db: Database, beyond: int) -> None:
+    state = db.state
+    if state.documents - state.counted > beyond:
+        postings.add(db, _uncounted(db))
+        state.counted = state.documents
 
 
 def _uncounted(db: Database) -> list[postings.Document]:

@@ -37,8 +37,10 @@ _NAME = (
     rf"(?:(?P<password>{_PASSWORD})|secret(?:[_-]?key(?:_base)?)?|token|credentials?"
     r"|(?:api|access|account|auth|private|signing|encryption|license|master)[_-]?key)(?:_?\d)?"
 )
+# The look-ahead lists the names' first letters, and spares trying each of them at every other one.
 _ASSIGNMENT = (
-    rf"(?i)(?P<name>{_NAME})(?:\\?[\"']\]?)?(?P<sign>[ \t]{{0,3}}(?::=|=>|[:=])[ \t]{{0,3}})"
+    rf"(?i)(?=[acelmpst])(?P<name>{_NAME})(?:\\?[\"']\]?)?"
+    r"(?P<sign>[ \t]{0,3}(?::=|=>|[:=])[ \t]{0,3})"
     r"(?:(?P<quote>\\?[\"'`])(?P<quoted>[^\n]{1,4000}?)(?P=quote)"
     r"|[\"']?(?P<bare>[^\s\"'`=][^\s\"'`]*+))"
 )

@@ -29,7 +29,7 @@ STOP_WORDS = frozenset(
     yours""".replace("'", "").split()
 )
 
-# A version, or a word with any ending as in "it's", "C++" or "C#". They share their first character,
+# A version, or a word with an ending as in "it's", "C++" or "C#". They share a first character,
 # which lets the search skip what lies between words.
 _WORD = re.compile(
     r"\w(?:(?:(?<=\d)|(?<=[vV])\d)\d*+(?:\.\d++)++|\w*+(?:'[a-zA-Z]{1,2}\b|\+\+(?!\w)|#(?!\w)|))"

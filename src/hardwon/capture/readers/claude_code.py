@@ -25,7 +25,7 @@ _HOST_COMMANDS = frozenset(
 )
 
 
-class Block(Struct):
+class Block(Struct, gc=False):
     type: str = ""
     text: str = ""
     id: str | None = None
@@ -36,26 +36,26 @@ class Block(Struct):
     is_error: bool | None = None
 
 
-class Tokens(Struct):
+class Tokens(Struct, gc=False):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
 
 
-class Message(Struct):
+class Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     content: str | list[Block | str] | None = None
     usage: Tokens | None = None
 
 
-class Attachment(Struct):
+class Attachment(Struct, gc=False):
     type: str = ""
     commandMode: str | None = None
     prompt: Any = None
 
 
-class Line(Struct):
+class Line(Struct, gc=False):
     type: str = ""
     uuid: str | None = None
     parentUuid: str | UnsetType | None = UNSET
