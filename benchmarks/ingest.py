@@ -29,16 +29,22 @@ class Cost(NamedTuple):
     wall: float
     cpu: float
     megabytes: float
-    """The most memory that the process has held."""
+    """The most memory that each process has held, added up."""
     count: int
     """Runs added, or lines parsed."""
 
 
+def used(field):
+    """By this process, and by the one that read ahead for it."""
+    both = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    return sum(getattr(resource.getrusage(who), field) for who in both)
+
+
 def timed(work):
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall, cpu = time.perf_counter(), used("ru_utime") + used("ru_stime")
     count = work()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    wall, cpu = time.perf_counter() - wall, used("ru_utime") + used("ru_stime") - cpu
+    peak = used("ru_maxrss")
     return Cost(wall, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10), count)
 
 

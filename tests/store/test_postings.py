@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.errors import StoreError
-from hardwon.store import postings, shards
+from hardwon.store import index, postings, shards
 from hardwon.store.location import open_store
 from hardwon.store.shards import SHARD, SHARD_BYTES
 
@@ -111,3 +111,12 @@ def test_forgotten_terms_leave_a_busy_index_without_a_trace(file_memory):
     files = Path(file_memory.store).parent.iterdir()
     assert sum(file.read_bytes().count(b"zqzq") for file in files) == 0
     assert file_memory.search(usual[0])
+
+
+def test_a_bulk_load_is_searchable_throughout_and_counted_at_its_end(memory):
+    db = memory._context.db
+    with index.in_bulk(db):
+        notes = memory.write_many({"content": f"restart worker{n}"} for n in range(100))
+        assert db.state.counted == 0
+        assert memory.search("restart worker7")[0].id == notes[7].id
+    assert db.state.counted == 100

@@ -9,7 +9,8 @@ import time
 import zlib
 from _socket import gethostname
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 from hardwon import __version__
 from hardwon.capture import files, merge
@@ -28,6 +29,8 @@ Progress = Callable[[int, int], None]
 
 BATCH_STEPS = 2_000
 """About how many steps one transaction writes, so that other writers never wait long."""
+AHEAD_BYTES = 16 * 2**20
+"""From this much new reading on, a second process saves more than it takes to start."""
 UNKNOWN = "not a known transcript format"
 
 _OBJECTS_A_COLLECTION = 50_000
@@ -85,6 +88,7 @@ class Ingest:
         self._waiting: list[merge.Parcel] = []
         self._size = 0
         """The work of storing what is waiting, in steps."""
+        self._runs_of: Callable[[Reading], Iterator[tuple[Run, Session]]] = Reading.runs
 
     def run(self, progress: Progress, again: bool) -> Report:
         report = self._report
@@ -92,9 +96,12 @@ class Ingest:
         if not pending:
             return report
         atlas = Atlas(self._db, before_moving=self._store)
-        if not self._context.named and self._deadline is None:
-            atlas.survey([*filter(None, (self._opening(file) for file, _ in pending))])
-        with index.in_bulk(self._db) if self._deadline is None else nullcontext():
+        with ExitStack() as stack:
+            if self._deadline is None:  # no hook is waiting
+                stack.enter_context(index.in_bulk(self._db))
+                self._read_ahead([file for file, resumable in pending if not resumable], stack)
+                if not self._context.named:
+                    atlas.survey([*filter(None, (self._opening(file) for file, _ in pending))])
             try:
                 self._read_all(pending, atlas, progress)
             except KeyboardInterrupt:
@@ -102,6 +109,13 @@ class Ingest:
                 raise
             self._store()
         return report
+
+    def _read_ahead(self, fresh: list[File], stack: ExitStack) -> None:
+        if sum(file.status.st_size for file in fresh) >= AHEAD_BYTES:
+            from hardwon.capture.ahead import Ahead
+
+            ahead = Ahead([file.path for file in fresh], self._db.settings.secret_patterns)
+            self._runs_of = stack.enter_context(closing(ahead)).runs
 
     def _read_all(self, pending: list[tuple[File, bool]], atlas: Atlas, progress: Progress) -> None:
         done, total = 0, sum(file.status.st_size for file, _ in pending)
@@ -157,7 +171,7 @@ class Ingest:
     def _opening(self, file: File) -> tuple[str, Session] | None:
         session = None
         with self._excusing(file.path):
-            session = Reading(self._db, file.path, {}).opening()
+            session = Reading(file.path, ()).opening()
         if session is None or files.is_excluded(self._exclude, session.folder):
             return None
         return file.path, session
@@ -166,7 +180,9 @@ class Ingest:
         """Queue a file's runs for storing, and now and then say how far the reading has come."""
         db, report = self._db, self._report
         with self._excusing(file.path):
-            reading = Reading(db, file.path, sources.bookmark(db, file.id) if resumable else {})
+            bookmark = sources.bookmark(db, file.id) if resumable else None
+            patterns = db.settings.secret_patterns
+            reading = Reading(file.path, patterns, bookmark, partial(records.get, db))
             if reading.reader is None:
                 self._pass_over(file)
                 return
@@ -201,7 +217,7 @@ class Ingest:
     def _batches(self, reading: Reading, atlas: Atlas) -> Iterator[list[Run]]:
         batch: dict[str, Run] = {}
         size = 0
-        for run, session in reading.runs():
+        for run, session in self._runs_of(reading):
             if placed := self._placed(run, session, atlas):
                 batch[run.id] = placed
                 size += _work(run)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -16,9 +16,7 @@ from hardwon.capture.readers import LineReader, Reader, every_reader, reader_for
 from hardwon.capture.runs import Builder
 from hardwon.capture.source import Source
 from hardwon.projects import remote_name
-from hardwon.records import Run
-from hardwon.store import records
-from hardwon.store.database import Database
+from hardwon.records import Record, Run
 
 _SAMPLE_BYTES = 4096
 
@@ -32,8 +30,16 @@ class Reading:
     A bookmark points at the start of the last run, which may still grow. It holds none of its text.
     """
 
-    def __init__(self, db: Database, path: str, bookmark: dict[str, Any]) -> None:
-        self._db = db
+    def __init__(
+        self,
+        path: str,
+        patterns: Sequence[str],
+        bookmark: dict[str, Any] | None = None,
+        stored: Callable[[str], Record | None] = lambda _: None,
+    ) -> None:
+        """`patterns` are the user's own secrets. `stored` looks up a run that was read before."""
+        bookmark = bookmark or {}
+        self._patterns = patterns
         self.source = Source(path)
         self._stat = os.stat(path)
         self._mark: dict[str, Any] | None = bookmark.get("mark")
@@ -43,7 +49,7 @@ class Reading:
         self.resumes: str | None = None
         """The run at which this reading begins; None if it begins at the top."""
         self.reader: type[Reader] | None
-        if self._mark and self._has_only_grown(self._mark) and self._find_task(self._mark):
+        if self._mark and self._has_only_grown(self._mark) and self._find_task(self._mark, stored):
             self.resumes = self._mark["run"]
             self.reader = next((r for r in every_reader() if r.name == bookmark["format"]), None)
         else:
@@ -61,9 +67,9 @@ class Reading:
 
     def runs(self) -> Iterator[tuple[Run, Session]]:
         assert self.reader is not None
-        source, patterns = self.source, self._db.settings.secret_patterns
+        source = self.source
         reader = self.reader(source)
-        builder = Builder(reader.name, self._changed(), patterns, source.skipped)
+        builder = Builder(reader.name, self._changed(), self._patterns, source.skipped)
         if isinstance(reader, LineReader):
             yield from self._by_line(reader, builder)
         else:
@@ -140,9 +146,9 @@ class Reading:
                 total = zlib.crc32(file.read(max(length, 0)), total)
         return total
 
-    def _find_task(self, mark: dict[str, Any]) -> bool:
+    def _find_task(self, mark: dict[str, Any], stored: Callable[[str], Record | None]) -> bool:
         """The further part of a long task takes its words from the first."""
-        if mark["follows"] and isinstance(first := records.get(self._db, mark["follows"]), Run):
+        if mark["follows"] and isinstance(first := stored(mark["follows"]), Run):
             self._task = first.task
         return not mark["follows"] or self._task is not None
 

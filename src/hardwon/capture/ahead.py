@@ -1,0 +1,128 @@
+"""Read transcripts in a second process, while the first one stores their runs.
+
+It only saves time: whatever the second process does not deliver, the first one reads for itself.
+`multiprocessing` would not do, since it either forks a program's threads or runs its script again.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import IO, Any
+
+from hardwon.capture.events import Session
+from hardwon.capture.readers import LineReader
+from hardwon.capture.reading import Reading
+from hardwon.records import Run
+
+BATCH_BYTES = 2 * 2**20
+"""Runs are sent in batches. The next is read while the last is stored, and no more than that."""
+
+_PROGRAM = """
+import pickle, sys
+sys.path[:], *job = pickle.load(sys.stdin.buffer)
+from hardwon.capture.ahead import serve
+serve(sys.stdout.buffer, *job)
+"""
+
+_Item = tuple[str, tuple[Run, Session] | None, Reading | None]
+"""A path, a run and the reading as it then stood. A file's last item has no run, and if the file
+was given up, no reading either."""
+
+
+class Ahead:
+    """The runs of files that are read from the top. Ask for them in the order of `paths`."""
+
+    def __init__(self, paths: Sequence[str], patterns: Sequence[str]) -> None:
+        self._paths = set(paths)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._items: Iterator[_Item] = iter(())
+        if _can_help():
+            with suppress(OSError):
+                self._start(paths, patterns)
+
+    def runs(self, reading: Reading) -> Iterator[tuple[Run, Session]]:
+        """What `reading.runs()` gives, with `reading` kept up to date in the same way."""
+        path, unread, given = reading.source.path, vars(reading).copy(), 0
+        for own, run, state in self._items if path in self._paths else ():
+            if own != path:
+                continue  # the rest of a file that was left early
+            if state is None:
+                break
+            vars(reading).update(vars(state))
+            if run is None:
+                return
+            given += 1
+            yield run
+        vars(reading).update(unread)
+        yield from islice(reading.runs(), given, None)
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            with suppress(OSError), self._process:
+                pass
+
+    def _start(self, paths: Sequence[str], patterns: Sequence[str]) -> None:
+        # -P keeps the working folder's files from being imported.
+        process = self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        assert process.stdin is not None and process.stdout is not None
+        with process.stdin:
+            pickle.dump((sys.path, paths, patterns), process.stdin)
+        self._items = _received(process.stdout)
+
+
+def serve(pipe: IO[bytes], paths: Sequence[str], patterns: Sequence[str]) -> None:
+    """The second process's work."""
+    batch: list[bytes] = []
+    size = 0
+    for path in paths:
+        for item in _items(path, patterns):
+            batch.append(pickle.dumps(item))
+            size += len(batch[-1])
+            if size >= BATCH_BYTES:
+                _send(pipe, batch)
+                batch, size = [], 0
+    _send(pipe, batch)
+
+
+def _items(path: str, patterns: Sequence[str]) -> Iterator[_Item]:
+    # An error is left for the first process to meet and report.
+    with suppress(Exception):
+        reading = Reading(path, patterns)
+        reader = reading.reader
+        # Companions are looked at before their file is read, to know later if they have changed.
+        if reader and issubclass(reader, LineReader) and not reader.companions(path):
+            for run in reading.runs():
+                yield path, run, reading
+            yield path, None, reading
+            return
+    yield path, None, None
+
+
+def _send(pipe: IO[bytes], batch: list[bytes]) -> None:
+    pickle.dump(batch, pipe)
+    pipe.flush()
+
+
+def _received(pipe: IO[Any]) -> Iterator[_Item]:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            yield from map(pickle.loads, pickle.load(pipe))
+
+
+def _can_help() -> bool:
+    """Whether there is a second processor, and this is Python and not a program that embeds it."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    processors = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return processors > 1 and os.path.basename(sys.executable or "").lower().startswith("python")

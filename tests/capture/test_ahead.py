@@ -1,0 +1,107 @@
+"""A second process reads ahead, and the result is the same whatever becomes of it."""
+
+import gzip
+import os
+
+import pytest
+from transcripts import Claude, Codex, runs_in
+
+from hardwon import Memory
+from hardwon.capture import ahead, ingest
+from hardwon.capture.reading import Reading
+
+TASKS = ("Add retry with backoff to the push command", "Translate the checkout page into French")
+READABLE = 5
+
+
+@pytest.fixture
+def history(tmp_path):
+    folder = tmp_path / "history"
+    folder.mkdir()
+    for number in range(READABLE):
+        transcript = (Claude, Codex)[number % 2](f"session{number}")
+        for task in TASKS:
+            transcript.task(f"New task: {task} of acme_{number}00")
+        with transcript.save(folder).open("a") as file:
+            file.write("{torn\n")
+    (folder / "cut.jsonl.gz").write_bytes(gzip.compress(os.urandom(999))[:500])
+    (folder / "other.jsonl").write_text('{"not": "a transcript"}\n')
+    return folder
+
+
+@pytest.fixture
+def read_here(monkeypatch):
+    """The paths that this process reads for itself."""
+    paths, runs = [], Reading.runs
+    monkeypatch.setattr(Reading, "runs", lambda self: paths.append(self.source.path) or runs(self))
+    monkeypatch.setattr(ahead, "_can_help", lambda: True)
+    return paths
+
+
+def ingested(path, history):
+    with Memory(path, project="*") as memory:
+        memory.configure(secret_patterns=[r"acme_\d+"])
+        report = memory.ingest(history)
+        runs = [(run.id, run.task, run.text, run.steps) for run in runs_in(memory)]
+        return report, runs, memory._context.db.tuples("SELECT * FROM sources ORDER BY id")
+
+
+def stopping_after(batches):
+    """The second process's program, sending one run at a time and dying in the middle of one."""
+    setup = f"""
+from hardwon.capture import ahead
+ahead.BATCH_BYTES, send, left = 0, ahead._send, iter(range({batches}))
+def sending(pipe, batch):
+    if next(left, None) is None:
+        pipe.write(pickle.dumps(batch)[:40])
+        sys.exit()
+    send(pipe, batch)
+ahead._send = sending
+serve("""
+    return ahead._PROGRAM.replace("\nserve(", setup)
+
+
+def test_reading_ahead_changes_nothing(tmp_path, home, history, read_here, monkeypatch):
+    due = ingested(tmp_path / "alone.db", history)
+    assert (len(read_here), due[0].added, len(due[0].failed)) == (READABLE, 2 * READABLE, 1)
+    assert "acme_" not in repr(due[1])
+    read_here.clear()
+    (home / "work" / "pickle.py").write_text("raise SystemExit")
+    monkeypatch.setattr(ingest, "AHEAD_BYTES", 0)
+    assert ingested(tmp_path / "helped.db", history) == due
+    assert read_here == []
+
+
+@pytest.mark.parametrize("batches", [0, 1, 2, 4])
+def test_what_does_not_arrive_is_read_here(tmp_path, history, read_here, monkeypatch, batches):
+    due = ingested(tmp_path / "alone.db", history)
+    read_here.clear()
+    monkeypatch.setattr(ingest, "AHEAD_BYTES", 0)
+    monkeypatch.setattr(ahead, "_PROGRAM", stopping_after(batches))
+    assert ingested(tmp_path / "helped.db", history) == due
+    assert len(read_here) == READABLE - batches // 3
+
+
+def test_a_python_that_cannot_be_started_is_done_without(tmp_path, history, read_here, monkeypatch):
+    monkeypatch.setattr(ingest, "AHEAD_BYTES", 0)
+    monkeypatch.setattr(ahead.sys, "executable", str(tmp_path / "python"))
+    assert ingested(tmp_path / "memory.db", history)[0].added == 2 * READABLE
+
+
+def test_an_interrupted_ingest_leaves_no_process(file_memory, history, read_here, monkeypatch):
+    started, start = [], ahead.subprocess.Popen
+
+    def noting(*arguments, **options):
+        started.append(start(*arguments, **options))
+        return started[-1]
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ingest, "AHEAD_BYTES", 0)
+    monkeypatch.setattr(ahead.subprocess, "Popen", noting)
+    with pytest.raises(KeyboardInterrupt):
+        file_memory.ingest(history, progress=interrupt)
+    assert [process.returncode is not None for process in started] == [True]
+    file_memory.ingest(history)
+    assert len(runs_in(file_memory)) == 2 * READABLE
