@@ -4,24 +4,20 @@ from itertools import repeat
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.recall.estimates import Estimates
+from hardwon.recall.estimates import Estimates, as_set
 
 SETS = st.sets(st.integers(0, 90))
-
-
-def as_bits(positions):
-    return sum(1 << position for position in positions)
 
 
 @given(st.lists(st.tuples(SETS, st.integers(1, 64))), st.none() | SETS, st.integers(1, 9))
 def test_batches_come_in_the_order_of_plain_sums(additions, among, size):
     estimates, sums = Estimates(), Counter()
     for documents, gain in additions:
-        estimates.add(as_bits(documents), gain)
+        estimates.add(as_set(documents), gain)
         sums.update(dict.fromkeys(documents, gain))
     due = [n for n in sums if among is None or n in among]
     due.sort(key=lambda n: (sums[n], n), reverse=True)
-    batches = estimates.best_first(None if among is None else as_bits(among), repeat(size))
+    batches = estimates.best_first(None if among is None else as_set(among), repeat(size))
     assert [set(batch) for batch in batches] == [
         set(due[start : start + size]) for start in range(0, len(due), size)
     ]

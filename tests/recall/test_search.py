@@ -1,3 +1,4 @@
+import random
 import time
 
 import pytest
@@ -5,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon import Step
-from hardwon.store import records
+from hardwon.recall import keywords
+from hardwon.store import postings, records
 
 
 def found(memory, query, **options):
@@ -143,8 +145,26 @@ def test_a_phrase_is_sought_only_among_the_records_with_all_its_words(memory, mo
     assert loaded == [wanted.id]
 
 
-def test_a_filter_that_the_index_lacks_still_finds_the_weakest_match(memory):
+@pytest.mark.parametrize("recent", [1, 40])
+def test_a_filter_that_the_index_lacks_still_finds_the_weakest_matches(memory, recent):
     memory.write_many({"content": "cache"} for _ in range(900))
     time.sleep(0.002)
-    late = memory.write("a long and rambling remark that mentions the cache only once, in passing")
-    assert found(memory, "cache", since=late.created) == [late.text]
+    text = "a long and rambling remark that mentions the cache only once, in passing"
+    late = memory.write_many({"content": text} for _ in range(recent))
+    assert found(memory, "cache", since=late[0].created, limit=50) == [text] * recent
+
+
+def test_a_long_query_in_a_large_store_finds_the_best_by_its_weightiest_planes(memory, monkeypatch):
+    chance = random.Random(1)
+    words = [f"word{letter}{other}" for letter in "bcdfghjklm" for other in "pqrtvwxz"]
+    texts = (" ".join(chance.sample(words, chance.randint(4, 30))) for _ in range(1500))
+    memory.write_many({"content": text} for text in texts)
+    query = " ".join(words[:14])
+    thorough = found(memory, query, limit=3)
+    monkeypatch.setattr(keywords, "LARGE_STORE", 0)
+    lowest, planes = set(), postings.planes
+    monkeypatch.setattr(
+        postings, "planes", lambda *given: lowest.update(given[3:]) or planes(*given)
+    )
+    assert found(memory, query, limit=3) == thorough
+    assert max(lowest) > 0

@@ -13,7 +13,7 @@ from functools import reduce
 from itertools import count, pairwise
 from operator import and_, or_
 
-from hardwon.recall.estimates import Estimates
+from hardwon.recall.estimates import Estimates, as_set
 from hardwon.recall.match import Match
 from hardwon.store import index, postings
 from hardwon.store.database import Database
@@ -22,6 +22,8 @@ from hardwon.text import everyday
 from hardwon.text.terms import STOP_WORDS
 
 LARGEST_BATCH = 3_200
+FEW_IN = 50
+"""A filter that passes one record in so many, or fewer, has them listed beforehand."""
 ESTIMATED_TERMS = 128
 """Of a longer query, the terms that weigh least count only in the exact score."""
 GAINS = (1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 18, 20, 24)
@@ -52,7 +54,7 @@ class Keywords:
         """A candidate has every `required` term."""
         self.db = db
         self.only = only
-        facets = [*index.facets(only), *([term] for term in required)]
+        facets = [*index.facets(only), *({term} for term in required)]
         marks = [index.EVERY, *(term for facet in facets for term in facet)]
         self._entries = index.entries(db, [*counts, *marks])
         self.total = self._having(index.EVERY)
@@ -79,6 +81,8 @@ class Keywords:
         matches = []
         for number, id, text, weights in index.documents(self.db, numbers, self.only):
             own = text.split(" ")
+            if any(facet.isdisjoint(own) for facet in self._facets):
+                continue
             shared = {term: asked[term] * weights[own.index(term)] for term in asked.keys() & own}
             subjects = self._subjects.intersection(shared)
             evidence = math.fsum(map(self.rarity.__getitem__, subjects))
@@ -88,14 +92,16 @@ class Keywords:
         return matches
 
     def _passing(self, numbers: range) -> int | None:
-        """The documents with the filter's facets and the required terms; None if that is all."""
-        if not self._facets:
-            return None
+        """The documents that may pass the filter and have the required terms; None for all."""
         known = self._entries
         marks = {term: known[term] for facet in self._facets for term in facet if term in known}
         having = {term: reduce(or_, own) for term, own in postings.planes(self.db, marks, numbers)}
-        each = (reduce(or_, (having.get(term, 0) for term in facet), 0) for facet in self._facets)
-        return reduce(and_, each)
+        each = [reduce(or_, (having.get(term, 0) for term in facet), 0) for facet in self._facets]
+        # Where few pass, as with a recent `since`, nearly every candidate would be read in vain.
+        few = index.few_passing(self.db, self.only, self.total // FEW_IN)
+        if few is not None:
+            each.append(as_set(number - numbers.start for number in few))
+        return reduce(and_, each) if each else None
 
     def _estimates(self, numbers: range) -> Estimates:
         known = sorted(self._subjects & self._entries.keys(), key=lambda t: (-self.weights[t], t))

@@ -83,7 +83,8 @@ def ranked(
             for start in range(0, len(admitted), most):
                 part = admitted[start : start + most]
                 found |= records.get_many(db, [match.id for match in part])
-                matches += (m for m in part if allow is None or allow(found[m.id]))
+                held = (match for match in part if match.id in found)  # unless the index is wrong
+                matches += (m for m in held if allow is None or allow(found[m.id]))
                 if len(matches) >= most:
                     break
             if len(matches) >= wanted or len(admitted) < len(batch):

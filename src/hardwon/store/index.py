@@ -115,8 +115,14 @@ def completions(db: Database, prefix: str, most: int) -> list[str]:
 def documents(
     db: Database, numbers: Collection[int], only: Filter
 ) -> list[tuple[int, str, str, bytes]]:
-    """The number, record id, terms and weights of those documents that pass the filter."""
-    condition, parameters = only.sql()
+    """The number, record id, terms and weights of those documents that pass the filter.
+
+    What `facets` covers is left to the caller, which for most filters spares reading the records.
+    """
+    if (rest := _beyond_facets(only)) is None:
+        sql = "SELECT number, record, terms, weights FROM documents WHERE number IN :numbers"
+        return db.tuples(sql, numbers=numbers)
+    condition, parameters = rest.sql()
     # CROSS JOIN keeps SQLite from starting at an index that the filter happens to fit.
     return db.tuples(
         "SELECT number, record, terms, weights FROM documents CROSS JOIN records"
@@ -126,8 +132,22 @@ def documents(
     )
 
 
-def facets(only: Filter) -> list[list[str]]:
-    """A document that passes the filter has one term from each of these lists."""
+def few_passing(db: Database, only: Filter, most: int) -> list[int] | None:
+    """The documents that pass a filter that facets do not cover; None if there are over `most`."""
+    if _beyond_facets(only) is None:
+        return None
+    condition, parameters = only.replace(superseded=True).sql()
+    if db.value(f"SELECT 1 FROM records WHERE {condition} LIMIT 1 OFFSET {most:d}", **parameters):
+        return None
+    return db.column(
+        "SELECT number FROM records CROSS JOIN documents"
+        f" WHERE records.id = documents.record AND {condition}",
+        **parameters,
+    )
+
+
+def facets(only: Filter) -> list[set[str]]:
+    """A document that passes the filter has one term from each of these sets."""
     asked = {
         "p": only.projects,
         "k": only.kinds,
@@ -135,15 +155,22 @@ def facets(only: Filter) -> list[list[str]]:
         "a": None if only.agent is None else [only.agent],
     }
     return [
-        [_facet(letter, value) for value in values]
+        {_facet(letter, value) for value in values}
         for letter, values in asked.items()
         if values is not None
     ]
 
 
+def _beyond_facets(only: Filter) -> Filter | None:
+    # Only standing records have documents, so `superseded` makes no difference.
+    rest = only.replace(projects=None, kinds=None, type=None, agent=None, superseded=True)
+    return None if rest == Filter(superseded=True) else rest
+
+
 def _facet(letter: str, value: str | None) -> str:
-    # A collision only lets in a candidate that the filter itself then drops.
-    return f"@{letter}{crc32((value or '').encode('utf-8', 'replace')):x}"
+    # Two checksums, so that names do not collide. `hashlib` is too slow to import in a hook.
+    name = (value or "").encode("utf-8", "replace")
+    return f"@{letter}{crc32(name) << 32 | crc32(name[::-1]):x}"
 
 
 def _document(record: Record) -> tuple[str, bytes]:
