@@ -12,7 +12,7 @@ from copy import deepcopy
 from typing import Any
 
 from hardwon import lookup
-from hardwon.errors import StoreError
+from hardwon.errors import StoreBusy, StoreError
 from hardwon.exchange.versions import joined_run
 from hardwon.learn import absorb, utility
 from hardwon.records import Run, Step, Value
@@ -98,7 +98,7 @@ class Merger:
         try:
             if self.changes.erased:
                 self.db.purge()
-        except StoreError as error:
+        except StoreBusy as error:
             return [str(error)]
         return []
 
