@@ -119,6 +119,13 @@ def test_a_checkpoint_keeps_its_place_in_a_listing(memory):
     assert memory.resume("crawl").run.context == places | dict.fromkeys(secrets, REDACTED)
 
 
+def test_a_link_keeps_its_place_in_a_listing():
+    for link in ("?pageToken=CAoQAA123456&access_token={}", "?token={}&page_token=CAoQAA123456"):
+        assert "a1b2c3d4e5" not in scrub(link.format("a1b2c3d4e5"))
+    link = "https://api.example/items?pageToken=CAoQAA123456&api_key={}&next_token=CAoQBB123456"
+    assert scrub(link.format("a1b2c3d4e5")) == link.format(REDACTED)
+
+
 SECRETS = {
     "sk-" + "ant-api03-Zx8kQ2mV7pLr4tYw9bNc": "Zx8kQ2mV7pLr4tYw9bNc",
     "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiI0MiJ9.dBjftJeZ4CVPmB92K": "dBjftJeZ4CVPmB92K",

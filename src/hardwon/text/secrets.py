@@ -167,13 +167,25 @@ def _redact_assigned(match: re.Match[str]) -> str:
         placed = tight or (ends_line and match["sign"].strip() == ":")
         secret = placed and word.isalpha() and (is_password or len(word) >= 20)
         secret = secret and match["name"].lower() not in word.lower()
-    if secret:
+    if secret and not _is_cursor_in_url(match):
         return _without(match, "bare")
     # The value may itself hold an assignment, as the rest of a URL's query does.
     head = match[0].removesuffix(value)
     return head + re.sub(
-        rf"(?i)([?&;,(]\w{{0,30}}{_NAME}=)[\w%.~+/-]{{8,}}", rf"\1{REDACTED}", value
+        rf"(?i)[?&;,(]\w{{0,30}}(?P<name>{_NAME})=(?P<secret>[\w%.~+/-]{{8,}})",
+        lambda inner: inner[0] if _is_cursor_in_url(inner) else _redact(inner),
+        value,
     )
+
+
+def _is_cursor_in_url(match: re.Match[str]) -> bool:
+    end = match.end("name")
+    parameter = re.search(r"[?&]([\w-]++)$", match.string[max(end - 40, 0) : end])
+    return bool(parameter and _is_cursor(parameter[1]))
+
+
+def _is_cursor(name: str) -> bool:
+    return re.fullmatch(_CURSOR, name) is not None and not name.isupper()
 
 
 def _is_secret(value: str, even_if_short: bool) -> bool:
@@ -192,7 +204,7 @@ def _holds_secret(name: str, value: object) -> bool:
         return bool(re.match(COOKIES, value))
     if not any(map(lower.__contains__, _NAME_CLUES)):
         return False
-    if re.fullmatch(_CURSOR, name) and not name.isupper():
+    if _is_cursor(name):
         return False
     named = re.search(rf"(?i){_NAME}$", name[-60:])
     return bool(named and value and _is_secret(value, bool(named["password"])))
