@@ -124,6 +124,21 @@ def test_runs_on_two_machines_add_up_to_a_skill(memory, laptop):
     assert [skill.id for skill in laptop.skills()] == [skill.id for skill in memory.skills()] != []
 
 
+@pytest.mark.parametrize("laptop_asks", [True, False])
+def test_a_pin_returns_to_a_skill_that_one_store_had_to_drop(memory, laptop, laptop_asks):
+    runs = [laptop.record("release the package", RELEASE, outcome="success") for _ in range(3)]
+    laptop.edit(laptop.skills()[0].id, pinned=True)
+    laptop.sync(memory.store)
+    memory.record("release the package", RELEASE, outcome="success")
+    laptop.forget(runs[0].id)
+    assert laptop.skills() == []
+    asking, asked = (laptop, memory) if laptop_asks else (memory, laptop)
+    for _ in range(2):
+        asking.sync(asked.store)
+    assert [skill.pinned for side in (laptop, memory) for skill in side.skills()] == [True, True]
+    assert holdings(laptop) == holdings(memory)
+
+
 def test_a_forgotten_record_stays_forgotten_whatever_was_done_to_it_elsewhere(
     memory, laptop, opened
 ):

@@ -177,6 +177,7 @@ def _store(db: Database, before: Record | None, note: Note | None) -> Record | N
     if note is not None:
         note.text = as_stored(db, note.text)
         note.metadata["digest"] = derived_id(note.text)
+    gone: set[str] = set()
     if isinstance(before, Note):
         gone = records.forgotten(db, before.evidence)
         evidence = note.evidence if note else [id for id in before.evidence if id not in gone]
@@ -190,7 +191,9 @@ def _store(db: Database, before: Record | None, note: Note | None) -> Record | N
             note = kept.replace(text=note.text, metadata=note.metadata, created=note.created)
     if note is None or note == before:
         return note
-    return next(iter(derived.save(db, [note])), None)  # a forgotten note stays forgotten
+    # A store with fewer runs may have dropped the note with the forgotten one, and so its pin.
+    saved = derived.save(db, [note], send_again=bool(gone))
+    return next(iter(saved), None)  # a forgotten note stays forgotten
 
 
 def _has_failed(db: Database, skill: str) -> bool:

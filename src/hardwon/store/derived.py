@@ -16,11 +16,12 @@ NOBODY = ""
 """The `writer` of a record that was derived and never edited. Such a record does not travel."""
 
 
-def save(db: Database, derived: Sequence[R]) -> list[R]:
+def save(db: Database, derived: Sequence[R], *, send_again: bool = False) -> list[R]:
     """`records.save`, but each record keeps its stamp.
 
     A fresh stamp would undo an edit made on another machine, and two stores with different
-    settings would overrule each other for ever.
+    settings would overrule each other for ever. With `send_again`, an edit that a record has had
+    goes out once more with the next sync.
     """
     with db.transaction():
         stamps = db.rows(
@@ -29,10 +30,8 @@ def save(db: Database, derived: Sequence[R]) -> list[R]:
         )
         before = {stamp["id"]: stamp for stamp in stamps}
         saved = records.save(db, derived)
-        db.execute_many(
-            "UPDATE records SET updated = :updated, writer = :writer, seq = :seq WHERE id = :id",
-            stamps,
-        )
+        restored = "updated = :updated, writer = :writer" + ("" if send_again else ", seq = :seq")
+        db.execute_many(f"UPDATE records SET {restored} WHERE id = :id", stamps)
         if new := [record.id for record in saved if record.id not in before]:
             db.execute("UPDATE records SET writer = :by WHERE id IN :ids", by=NOBODY, ids=new)
     for record in saved:
