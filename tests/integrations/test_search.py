@@ -93,3 +93,8 @@ def test_a_broken_store_is_logged_and_the_search_goes_on(tmp_path, monkeypatch, 
     assert (str(search.briefing()), search.candidates()) == ("", [])
     assert [record.name for record in caplog.records] == ["hardwon"] * 4
     assert "broken.db" in caplog.text
+
+
+def test_a_missing_score_is_a_failure(memory):
+    assert SearchLoop("sql-eval", memory).report(0, "prompt", None) is False
+    assert [note.type for note in memory.list()] == ["error"]

@@ -65,11 +65,12 @@ class SearchLoop:
         """The score to beat. Set it when resuming a search."""
         self._shield = Shield(memory)
 
-    def report(self, iteration: int, candidate: Any, score: float) -> bool:
+    def report(self, iteration: int, candidate: Any, score: float | None) -> bool:
         """Tell the score of a candidate (text, or any JSON value), and learn whether it is the best
-        of this search so far. If so it is saved as a `result`. NaN and infinity are failures."""
-        score = float(score)
-        if not math.isfinite(score):
+        of this search so far. If so it is saved as a `result`. A score that is None, NaN or
+        infinite is a failure."""
+        score = None if score is None else float(score)
+        if score is None or not math.isfinite(score):
             self.failed(iteration, candidate, f"the score was {score}")
             return False
         with _COMPARING:
