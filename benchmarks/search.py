@@ -9,6 +9,7 @@ import re
 import sqlite3
 import tempfile
 import time
+import tracemalloc
 from collections import defaultdict
 from itertools import islice
 from pathlib import Path
@@ -95,21 +96,37 @@ def give_vectors(memory):
         vectors.add(db, name, {n: v.tobytes() for (n, _), v in zip(batch, blends, strict=True)})
 
 
-def median_times(functions, inputs):
+def times_of(functions, inputs):
     """Each input goes to every function in turn, so that a busy moment slows them all."""
-    times = [[] for _ in functions]
     for value in inputs:
-        for own, function in zip(times, functions, strict=True):
+        times = []
+        for function in functions:
             start = time.perf_counter()
             function(value)
-            own.append(time.perf_counter() - start)
-    return [median(own) for own in times]
+            times.append(time.perf_counter() - start)
+        yield times
+
+
+def median_times(functions, inputs):
+    return [median(own) for own in zip(*times_of(functions, inputs), strict=True)]
 
 
 def warm_times(functions, inputs):
-    """The first pass brings the files into the system's cache."""
-    median_times(functions, inputs)
-    return median_times(functions, inputs)
+    """Ten inputs at a time go through twice. The first pass only fills the system's cache."""
+    times = []
+    for start in range(0, len(inputs), 10):
+        few = inputs[start : start + 10]
+        times += list(times_of(functions, few * 2))[len(few) :]
+    return [median(own) for own in zip(*times, strict=True)]
+
+
+def most_megabytes(search, queries):
+    tracemalloc.start()
+    for query in queries:
+        search(query)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 2**20
 
 
 def share_of_exact_top_ten(memory, queries):
@@ -148,6 +165,7 @@ def searching(arguments, folder, count):
     report(label, *warm_times([memory.search, plain.search], queries))
     print(f"  keeps {kept:.1%} of the exact top 10")
     print(f"  {open_store(memory.store).size() / count:,.0f} bytes a record")
+    print(f"  a search allocates at most {most_megabytes(memory.search, queries):.1f} MB")
     if arguments.postgres:
         server = server_like(memory, arguments.postgres, count)
         times = warm_times([server.search, memory.search], queries)
