@@ -138,7 +138,7 @@ def _is_login(value: str) -> bool:
     from binascii import a2b_base64
 
     try:
-        return bool(re.match(rb"[!-~]+?:[ -~]+\n?\Z", a2b_base64(value[:200] + "==")))
+        return bool(re.match(rb"[!-9;-~]++:[ -~]++\n?\Z", a2b_base64(value[:200] + "==")))
     except ValueError:
         return False
 
