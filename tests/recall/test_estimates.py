@@ -9,7 +9,7 @@ from hardwon.recall.estimates import Estimates, as_set
 SETS = st.sets(st.integers(0, 90))
 
 
-@given(st.lists(st.tuples(SETS, st.integers(1, 64))), st.none() | SETS, st.integers(1, 9))
+@given(st.lists(st.tuples(SETS, st.integers(1, 64))), st.none() | SETS, st.integers(1, 30))
 def test_batches_come_in_the_order_of_plain_sums(additions, among, size):
     estimates, sums = Estimates(), Counter()
     for documents, gain in additions:
@@ -17,7 +17,8 @@ def test_batches_come_in_the_order_of_plain_sums(additions, among, size):
         sums.update(dict.fromkeys(documents, gain))
     due = [n for n in sums if among is None or n in among]
     due.sort(key=lambda n: (sums[n], n), reverse=True)
-    batches = estimates.best_first(None if among is None else as_set(among), repeat(size))
-    assert [set(batch) for batch in batches] == [
-        set(due[start : start + size]) for start in range(0, len(due), size)
-    ]
+    for batch in estimates.best_first(None if among is None else as_set(among), repeat(size)):
+        assert set(batch) == set(due[: len(batch)])
+        del due[: len(batch)]
+        assert 0 < len(batch) <= size + size // 6 and (len(batch) >= size - size // 6 or not due)
+    assert due == []

@@ -25,7 +25,10 @@ class Estimates:
                 self._put(documents, digit)
 
     def best_first(self, among: int | None, sizes: Iterator[int]) -> Iterator[list[int]]:
-        """The bit positions of the documents with any score, in batches. Of equals, later leads."""
+        """The bit positions of the documents with any score, in batches of about these sizes.
+
+        Of equals, the later leads.
+        """
         digits = self._digits()
         left = reduce(or_, digits, 0)
         if among is not None:
@@ -67,15 +70,17 @@ def as_set(positions: Iterable[int]) -> int:
 
 
 def _highest(digits: list[int], tied: int, most: int) -> int:
-    """The `most` of the documents in `tied` that score highest, or all if there are fewer."""
-    chosen = 0
+    """About `most` of the documents in `tied` that score highest, or all if there are fewer."""
+    chosen, slack = 0, most // 6  # each further digit costs as much as scoring a few documents
     for digit in reversed(digits):
         ahead = tied & digit
-        if (count := ahead.bit_count()) > most:
+        if abs((count := ahead.bit_count()) - most) <= slack:
+            return chosen | ahead
+        if count > most:
             tied = ahead
         else:
             chosen, tied, most = chosen | ahead, tied ^ ahead, most - count
-    if not most or not tied:
+    if not tied:
         return chosen
     *_, last = islice(_positions(tied), most)
     return chosen | (tied >> last << last)

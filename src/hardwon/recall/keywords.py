@@ -30,8 +30,8 @@ GAINS = (1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 18, 20, 24)
 """What a plane adds to a rough score. Each binary digit that is set costs an addition."""
 _HALFWAY = [(low + high) / 2 for low, high in pairwise(GAINS)]
 LARGE_STORE = 200_000
-LEAST_PLANES = 21
-PLANES_SHARE = 0.6
+LEAST_PLANES = 20
+PLANES_SHARE = 0.5
 """In a large store, the planes that add least to a long query's scores are not worth reading."""
 PLANE_USE = (1.0, 1.2, 3.0)
 """How much each plane tells. The middle one has twice the first's value, but far fewer postings."""
