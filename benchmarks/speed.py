@@ -2,7 +2,7 @@
 
 python benchmarks/speed.py DATA_FOLDER [--semantic] [--postgres URL] [--quick]
 
-It takes half an hour or more, and about 5 GB of disk. Each script also runs by itself.
+It takes 20 minutes or more, and about 5 GB of disk. Each script also runs by itself.
 Run it with the Python of an installed wheel: an editable install starts more slowly.
 """
 
