@@ -25,6 +25,7 @@ def answers(memory):
         "UPDATE bitmaps SET places = bits WHERE term = 'filler'",
         "UPDATE vocabulary SET documents = 2 WHERE term = '17'",
         "DELETE FROM attempts",
+        "UPDATE attempts SET outcome = 'suCcess'",
         "DELETE FROM fix_signatures",
         "DELETE FROM fix_attempts",
         "UPDATE records SET q = 0.123 WHERE q IS NOT NULL",

@@ -12,6 +12,7 @@ from hardwon.records import Record, Run, Value
 from hardwon.records.run import OUTCOMES_OR_UNKNOWN
 from hardwon.store import attempts, injections, records
 from hardwon.store.database import Database, Row
+from hardwon.store.faults import Damaged
 from hardwon.text.shorten import one_line
 
 PERIODS = ("day", "week", "month")
@@ -115,10 +116,13 @@ def outcomes_by(context: Context, period: str, since: datetime | None) -> list[P
     zone = clock.zone(context.db.settings.timezone)
     found: dict[date, Counter[str]] = defaultdict(Counter)
     only = context.only(since=since)
-    for start, outcome, runs in attempts.outcomes_over_time(context.db, only, _QUARTER_HOUR_MS):
-        day = clock.from_ms(start).astimezone(zone).date()
-        back = {"day": 0, "week": day.weekday(), "month": day.day - 1}[period]
-        found[day - timedelta(days=back)][outcome] += runs
+    with context.db.snapshot():
+        for start, outcome, runs in attempts.outcomes_over_time(context.db, only, _QUARTER_HOUR_MS):
+            if outcome not in OUTCOMES_OR_UNKNOWN:
+                raise Damaged.named("the store's list of outcomes")
+            day = clock.from_ms(start).astimezone(zone).date()
+            back = {"day": 0, "week": day.weekday(), "month": day.day - 1}[period]
+            found[day - timedelta(days=back)][outcome] += runs
     return [Period(start=start.isoformat(), **counts) for start, counts in found.items()]
 
 

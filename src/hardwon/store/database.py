@@ -12,6 +12,7 @@ from typing import Any, Self
 from hardwon import settings
 from hardwon.records import Value, new_id
 from hardwon.settings import Settings
+from hardwon.store.faults import GARBLED, Damaged
 
 Row = dict[str, Any]
 
@@ -27,6 +28,9 @@ class State(Value):
     changes: int
     documents: int
     counted: int
+
+
+SELECT_STATE = f"SELECT {', '.join(State.FIELDS)} FROM state"
 
 
 class Column(Value):
@@ -144,7 +148,7 @@ class Database(ABC):
     def state(self) -> State:
         """Inside a transaction, changes to it are saved on commit."""
         local = self._own()
-        state: State = local.state or State(**self.rows("SELECT * FROM state")[0])
+        state: State = local.state or State(**self.rows(SELECT_STATE)[0])
         if local.depth:
             local.state = state
         return state
@@ -154,7 +158,10 @@ class Database(ABC):
         text = self.state.settings
         known = self._settings
         if known[0] != text:
-            known = self._settings = (text, settings.from_json(text))
+            try:
+                known = self._settings = (text, settings.from_json(text))
+            except GARBLED as error:
+                raise Damaged.named(f"the list of settings in {self.name}") from error
         return known[1]
 
     @property

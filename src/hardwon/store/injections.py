@@ -110,7 +110,7 @@ def find(
         parameters["record"] = record
     with db.snapshot():
         rows = db.rows(
-            f"SELECT * FROM injections WHERE {condition}"
+            f"SELECT {', '.join(INJECTIONS.columns)} FROM injections WHERE {condition}"
             f" ORDER BY created DESC, id LIMIT {limit:d} OFFSET {offset:d}",
             **parameters,
         )

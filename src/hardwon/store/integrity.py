@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from hardwon.records.run import OUTCOMES_OR_UNKNOWN
 from hardwon.store import index, postings, records, rewards
 from hardwon.store.claims import CLAIMS
 from hardwon.store.database import Database, Row
@@ -96,10 +97,12 @@ def unlearned(db: Database) -> int:
         db.value(
             "SELECT count(*) FROM records WHERE superseded = 0 AND ("
             " (kind = 'run' AND status <> 'open'"
-            "  AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = records.id))"
+            "  AND NOT EXISTS (SELECT 1 FROM attempts WHERE run = records.id"
+            "   AND outcome IN :outcomes))"
             " OR (kind = 'fix' AND NOT ("
             "  EXISTS (SELECT 1 FROM fix_attempts WHERE fix = records.id)"
-            "  AND EXISTS (SELECT 1 FROM fix_signatures WHERE fix = records.id))))"
+            "  AND EXISTS (SELECT 1 FROM fix_signatures WHERE fix = records.id))))",
+            outcomes=OUTCOMES_OR_UNKNOWN,
         )
     )
 

@@ -20,7 +20,7 @@ from psycopg import errors
 from psycopg.pq import TransactionStatus
 
 from hardwon.store import migrations
-from hardwon.store.database import Column, Database, Row, State, new_origin
+from hardwon.store.database import SELECT_STATE, Column, Database, Row, State, new_origin
 from hardwon.store.faults import Dropped, Forbidden
 from hardwon.store.postgres_link import Link, Silent
 from hardwon.store.postgres_sql import Insert, bind, numbered
@@ -159,7 +159,7 @@ class Postgres(Database):
             if write
             else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         )
-        script = f"{start}; SELECT {', '.join(State.FIELDS)} FROM state"
+        script = f"{start}; {SELECT_STATE}"
         row = self._call(lambda link: _last_row(link, script), repeatable=True)
         return State(**dict(zip(State.FIELDS, row, strict=True)))
 

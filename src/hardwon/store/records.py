@@ -90,7 +90,7 @@ def find(db: Database, only: Filter, limit: int | None = None, offset: int = 0) 
         if len(ids) != limit:
             ids = db.column(f"SELECT id FROM records {wanted}", **parameters)
         found = get_many(db, ids)
-    return [found[id] for id in ids]
+        return [found[id] for id in ids]
 
 
 def find_ids(db: Database, only: Filter) -> list[str]:

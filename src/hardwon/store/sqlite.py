@@ -39,6 +39,8 @@ class SQLite(Database):
                 cursor = self._run(sql, parameters)
                 names = [column[0] for column in cursor.description]
                 return [dict(zip(names, row, strict=True)) for row in cursor]
+        except UnicodeDecodeError as error:  # in a column's name
+            raise Damaged.named(self.name) from error
         except sqlite3.Error as error:
             raise self._explain(error) from error
 
