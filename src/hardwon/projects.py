@@ -68,13 +68,14 @@ def of_working_folder(db: Database, folder: str) -> tuple[str | None, list[str]]
 def listing(db: Database) -> list[Project]:
     """Every project that has records, the most recently active first."""
     with db.snapshot():
-        names, tally = known.every_name(db), known.tally(db)
+        names = known.every_name(db)
+        tally = [(name, kind, n, clock.from_ms(last)) for name, kind, n, last in known.tally(db)]
     for name, *_ in tally:
         if name and name not in names and os.path.isabs(name) and (found := repository(name)):
             names[name] = names.get(found[1] or name, found[1] or name)
     projects: dict[str | None, Project] = {}
-    for name, kind, count, last in tally:
-        name, active = names.get(name or "", name), clock.from_ms(last)
+    for name, kind, count, active in tally:
+        name = names.get(name or "", name)
         project = projects.setdefault(name, Project(name=name, last_active=active))
         project.counts[kind] = project.counts.get(kind, 0) + count
         project.last_active = max(project.last_active, active)

@@ -90,6 +90,8 @@ def find(db: Database, only: Filter, limit: int | None = None, offset: int = 0) 
         if len(ids) != limit:
             ids = db.column(f"SELECT id FROM records {wanted}", **parameters)
         found = get_many(db, ids)
+        if only.kinds and any(record.kind not in only.kinds for record in found.values()):
+            raise Damaged.named(db.name)  # an index contradicts its table
         return [found[id] for id in ids]
 
 
