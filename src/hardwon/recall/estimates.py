@@ -6,7 +6,7 @@ each binary digit, so a few operations on whole integers add to the scores of a 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import reduce
 from itertools import islice
 from operator import or_
@@ -61,10 +61,9 @@ class Estimates:
         return [column[0] if column else 0 for column in self._columns]
 
 
-def as_set(positions: Iterable[int]) -> int:
-    packed = bytearray()
-    for position in sorted(positions, reverse=True):
-        packed = packed or bytearray(position // 8 + 1)
+def as_set(positions: Collection[int]) -> int:
+    packed = bytearray(max(positions, default=0) // 8 + 1)
+    for position in positions:
         packed[position // 8] |= 1 << position % 8
     return int.from_bytes(packed, "little")
 

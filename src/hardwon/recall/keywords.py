@@ -100,7 +100,7 @@ class Keywords:
         # Where few pass, as with a recent `since`, nearly every candidate would be read in vain.
         few = index.few_passing(self.db, self.only, self.total // FEW_IN)
         if few is not None:
-            each.append(as_set(number - numbers.start for number in few))
+            each.append(as_set([number - numbers.start for number in few]))
         return reduce(and_, each) if each else None
 
     def _estimates(self, numbers: range) -> Estimates:

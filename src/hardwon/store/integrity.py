@@ -9,7 +9,7 @@ from hardwon.records.run import OUTCOMES_OR_UNKNOWN
 from hardwon.store import index, postings, records, rewards
 from hardwon.store.claims import CLAIMS
 from hardwon.store.database import Database, Row
-from hardwon.store.faults import GARBLED, Damaged
+from hardwon.store.faults import Damaged
 from hardwon.store.records import RECORDS
 from hardwon.store.steps import STEPS
 from hardwon.store.table import Table
@@ -58,7 +58,7 @@ def misposted(db: Database) -> int:
     """For how many terms the postings do not add up to what the documents say."""
     counts: Counter[tuple[str, int]] = Counter()
     after = 0
-    try:
+    with postings.guarded():
         while page := db.tuples(
             "SELECT number, terms, weights FROM documents"
             f" WHERE number > :after AND number <= :counted ORDER BY number LIMIT {PAGE}",
@@ -69,8 +69,6 @@ def misposted(db: Database) -> int:
             for _, terms, weights in page:
                 levels = weights.translate(postings.LEVELS)
                 counts.update(zip(terms.split(" "), levels, strict=True))
-    except GARBLED as error:
-        raise Damaged.named("the text index") from error
     due: dict[str, tuple[int, int]] = {}
     for (term, level), count in counts.items():
         documents, total = due.get(term, (0, 0))

@@ -48,7 +48,7 @@ def entries(
     sql = "SELECT term, documents, loose FROM vocabulary WHERE term IN :terms"
     found = {term: (count, loose) for term, count, loose in db.tuples(sql, terms=terms)}
     wanted = set(terms)
-    with _guarded():
+    with guarded():
         for number, text, weights in more:
             own = text.split(" ")
             for term in wanted.intersection(own):
@@ -73,7 +73,7 @@ def planes(
         packed = [term for term in terms if _has_shards(wanted[term])]
         stored = _shards(db, packed, lowest=lowest)
         for term in terms:
-            with _guarded():
+            with guarded():
                 parts: list[list[bytes | bytearray]]
                 parts = [list(blank) if plane >= lowest else [] for plane in range(PLANES)]
                 for (plane, shard), content in stored[term].items():
@@ -123,7 +123,7 @@ def clear(db: Database) -> None:
 def totals(db: Database) -> dict[str, tuple[int, int]]:
     """For checking: each term's count of documents, and the sum of its postings' levels."""
     found = {}
-    with _guarded():
+    with guarded():
         known = {row[0]: row[1:] for row in db.tuples("SELECT * FROM vocabulary")}
         for term, (count, loose) in known.items():
             found[term] = (count, sum(level for _, level in _POSTING.iter_unpack(loose)))
@@ -138,7 +138,7 @@ def totals(db: Database) -> dict[str, tuple[int, int]]:
 
 def _by_term(documents: Iterable[Document]) -> dict[str, list[bytes]]:
     found = defaultdict(list)
-    with _guarded():
+    with guarded():
         for number, terms, weights in documents:
             postings = [_POSTING.pack(number, level) for level in range(2**PLANES)]
             for term, level in zip(terms.split(" "), weights.translate(LEVELS), strict=True):
@@ -160,7 +160,7 @@ def _save(db: Database, changed: Mapping[str, Entry]) -> None:
 def _mark(db: Database, postings: Mapping[str, bytes], *, present: bool) -> None:
     """Set or clear the bits of these postings."""
     for terms in _groups(postings):
-        with _guarded():
+        with guarded():
             listed = {term: list(_POSTING.iter_unpack(postings[term])) for term in terms}
             stored = _shards(db, terms, {n // SHARD for own in listed.values() for n, _ in own})
             rows = [
@@ -223,7 +223,8 @@ def _groups(terms: Iterable[str]) -> Iterator[list[str]]:
 
 
 @contextmanager
-def _guarded() -> Iterator[None]:
+def guarded() -> Iterator[None]:
+    """Report a stored value that makes no sense as damage to the index."""
     try:
         yield
     except (*GARBLED, struct.error) as error:

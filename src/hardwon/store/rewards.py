@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import partial
 from itertools import accumulate
 
 from hardwon import clock
@@ -95,7 +96,7 @@ def outlook(db: Database, record: str, start: float) -> list[float]:
         record=record,
     )
     rate = db.settings.learning_rate
-    return list(accumulate(given, lambda q, reward: q + rate * (reward - q), initial=start))[1:]
+    return list(accumulate(given, partial(_moved, rate), initial=start))[1:]
 
 
 def refresh(db: Database, records: Collection[str] | None = None) -> dict[str, float]:
@@ -109,6 +110,10 @@ def refresh(db: Database, records: Collection[str] | None = None) -> dict[str, f
             [{"id": id, "q": q} for id, q in utility.items()],
         )
     return {id: q for id, q in utility.items() if q is not None}
+
+
+def _moved(rate: float, q: float, reward: float) -> float:
+    return q + rate * (reward - q)
 
 
 def _replay(
@@ -126,5 +131,5 @@ def _replay(
         curve = found.setdefault(id, [])
         if reward is not None:
             q = curve[-1][2] if curve else NEUTRAL_Q if start is None else start
-            curve.append((created, reward, q + rate * (reward - q), run))
+            curve.append((created, reward, _moved(rate, q, reward), run))
     return found
