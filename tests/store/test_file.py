@@ -120,6 +120,12 @@ def test_importing_the_package_creates_nothing_and_prints_nothing(spawn, home):
     assert list(home.rglob("*")) == [home / "work"]
 
 
+def test_a_flipped_letter_case_in_the_schema_changes_nothing(file_memory):
+    note = file_memory.write("the door opens to a knock")
+    file_memory._context.db.execute('ALTER TABLE records RENAME session TO "Session"')
+    assert file_memory.get(note.id) == note
+
+
 def test_a_forget_that_cannot_rewrite_the_file_says_what_remains(file_memory, monkeypatch):
     note, db = file_memory.write("the door opens to a knock"), file_memory._context.db
     execute = db.execute

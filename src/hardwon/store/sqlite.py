@@ -37,7 +37,8 @@ class SQLite(Database):
         try:
             with forks.turn():
                 cursor = self._run(sql, parameters)
-                names = [column[0] for column in cursor.description]
+                # SQLite matches names in any case, but reports them as its schema spells them.
+                names = [column[0].lower() for column in cursor.description]
                 return [dict(zip(names, row, strict=True)) for row in cursor]
         except UnicodeDecodeError as error:  # in a column's name
             raise Damaged.named(self.name) from error
