@@ -219,7 +219,8 @@ def parsers(folder):
     from hardwon.exchange.workspace import dates, markdown
     from hardwon.store.postgres_url import Address
     from hardwon.surfaces.hosts import jsonc
-    from hardwon.text import commands, failures, markers, secrets, signatures, weights
+    from hardwon.text import markers, secrets, weights
+    from hardwon.toolchains import commands, failures, signatures
 
     memory = Memory(folder / "memory.db", project="bench", semantic=False)
     numbers = itertools.count()

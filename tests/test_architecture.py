@@ -14,6 +14,7 @@ LAYERS = [
     {"errors"},
     {"limits", "clock", "atomic", "foreign"},
     {"records", "text"},
+    {"toolchains"},
     {"settings"},
     {"store"},
     {"projects"},

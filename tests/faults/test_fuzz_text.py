@@ -21,7 +21,8 @@ from hardwon.surfaces.hooks import answers, events
 from hardwon.surfaces.hooks.deadline import Watch
 from hardwon.surfaces.hosts import diagnose, jsonc, wiring
 from hardwon.surfaces.hosts.known import HOSTS
-from hardwon.text import commands, failures, markers, secret_shapes, secrets, signatures, terms
+from hardwon.text import markers, secret_shapes, secrets, terms
+from hardwon.toolchains import commands, failures, signatures
 
 COMMANDS = [
     "cd web && NODE_ENV=test npx jest --ci 'a b' 2>&1 | tail -n 20; echo \"exit $?\"",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hardwon.text.commands import check_kind, edited_files, role
-from hardwon.text.shell import parts
+from hardwon.toolchains.command_line import parts
+from hardwon.toolchains.commands import check_kind, edited_files, role
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hardwon import Step
 from hardwon.learn.fixes import courses
-from hardwon.text.failures import bound, cause, has_failed, signature
+from hardwon.toolchains.failures import bound, cause, has_failed, signature
 
 SOURCE = """\
 // Non-fatal: continue

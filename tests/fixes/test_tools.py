@@ -4,7 +4,7 @@ import pytest
 
 from hardwon import Step
 from hardwon.surfaces.hooks.results import is_failure
-from hardwon.text.failures import cause, has_failed, signature
+from hardwon.toolchains.failures import cause, has_failed, signature
 
 GRADLE = """\
 FAILURE: Build failed with an exception.

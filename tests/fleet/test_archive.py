@@ -179,7 +179,7 @@ DAMAGE = {
     "should have": lambda lines, at: (lines[:1] + lines[2:], len(lines) - 1),
     "more follows": lambda lines, at: (lines + lines, len(lines) + 1),
     "not the header": lambda lines, at: (lines[1:], 1),
-    "upgrade": lambda lines, at: (changed(lines, 0, b'"version":1', b'"version":2'), 1),
+    "upgrade": lambda lines, at: (changed(lines, 0, b'"version":2', b'"version":3'), 1),
 }
 
 

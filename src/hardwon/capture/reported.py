@@ -12,11 +12,12 @@ from hardwon.context import Context
 from hardwon.errors import InvalidInput
 from hardwon.learn.absorb import absorb
 from hardwon.records import Run, Step, new_id
-from hardwon.records.run import FEELS, OUTCOMES, REPORTED, ROLES
+from hardwon.records.run import FEELS, OUTCOMES, REFUSERS, REPORTED, ROLES
 from hardwon.store.database import Database
 from hardwon.store.faults import retried
-from hardwon.text import failures, markers
+from hardwon.text import markers
 from hardwon.text.secrets import scrub
+from hardwon.toolchains import failures
 
 MOST_STEPS = 100_000
 _MOST_FILES = 1_000
@@ -131,6 +132,7 @@ def _check_step(fields: object, patterns: Sequence[str]) -> Step:
         raise InvalidInput(f"failed must be true or false, not {failed!r:.80}")
     if not isinstance(files, list | tuple) or len(files) > _MOST_FILES:
         raise InvalidInput(f"files must be a list of at most {_MOST_FILES:,} names")
+    refused = given.get("refused")
     output = "" if tools.is_ours(action) else markers.strip(output)
     step = Step(
         tools.head(scrub(action, patterns), limits.STEP_ACTION_CHARS),
@@ -140,6 +142,8 @@ def _check_step(fields: object, patterns: Sequence[str]) -> Step:
         role=limits.check_choice("role", given["role"], ROLES) if "role" in given else None,
         files=[limits.check_text("a file's name", file, 4_096) for file in files],
         change=tools.head(change, limits.STEP_OUTPUT_CHARS, patterns),
+        unknown=bool(given.get("unknown")) and not failed,
+        refused=refused and limits.check_choice("refused", refused, REFUSERS),
     )
     return step if step.tool or step.role else _judged(step)
 

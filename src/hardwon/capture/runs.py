@@ -19,7 +19,8 @@ from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, 
 from hardwon.learn import outcomes
 from hardwon.records import Run, Step, derived_id
 from hardwon.records.run import OUTCOMES
-from hardwon.text import commands, markers
+from hardwon.text import markers
+from hardwon.toolchains import commands
 
 MOST_STEPS = 500
 """A longer task goes on in a further run, which bounds both memory and the cost of resuming."""

@@ -13,10 +13,11 @@ from msgspec import structs
 from hardwon import limits
 from hardwon.capture.events import Call, Result
 from hardwon.records import Step
-from hardwon.text import commands, failures, markers
+from hardwon.text import markers
 from hardwon.text.secrets import scrub
-from hardwon.text.shell import parts
 from hardwon.text.shorten import clip
+from hardwon.toolchains import commands, failures
+from hardwon.toolchains.command_line import parts
 
 LOOK_CHARS = 200
 """What was only looked at is still in the repository, so a glimpse is enough."""

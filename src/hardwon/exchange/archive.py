@@ -30,7 +30,7 @@ from hardwon.store.table import Table
 from hardwon.text.shorten import counted, tally
 
 FORMAT = "hardwon-archive"
-VERSION = 1
+VERSION = 2
 
 BATCH_BYTES = 8 * 2**20
 
@@ -153,9 +153,9 @@ class _Reader:
                 "not the header of a hardwon archive. For a transcript, use `hardwon ingest`"
             )
         version = header.get("version")
-        if version != VERSION:
+        if version not in range(1, VERSION + 1):
             raise InvalidInput(
-                f"its format is {version!r:.20}, and this hardwon reads {VERSION}. {UPGRADE}"
+                f"its format is {version!r:.20}, and this hardwon reads up to {VERSION}. {UPGRADE}"
             )
         given = header.get("settings", {})
         if not isinstance(given, dict):

@@ -9,19 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from typing import Any
 
 from hardwon import lookup
 from hardwon.errors import StoreBusy, StoreError
 from hardwon.exchange.versions import joined_run
 from hardwon.learn import absorb, utility
-from hardwon.records import Run, Step, Value
+from hardwon.records import Run, Value
 from hardwon.store import claims, records, rewards, shared, steps
 from hardwon.store.curation import REJECTIONS
 from hardwon.store.database import Database, Row
 from hardwon.store.injections import INJECTIONS
 from hardwon.store.projects import NAMES
 from hardwon.store.records import RECORDS, TOMBSTONES
+from hardwon.store.steps import from_row as step_from_row
 from hardwon.store.table import Table
 from hardwon.text.shorten import counted, tally
 from hardwon.work import curated, digests, experiments
@@ -243,9 +243,5 @@ def _quoted(row: Row) -> list[str]:
 def _run(row: Row) -> Run:
     run = records.from_row(row | {"q": None, "superseded": 0})
     assert isinstance(run, Run)
-    run.steps = [_step(**step) for step in row["steps"]]
+    run.steps = [step_from_row(step) for step in row["steps"]]
     return run
-
-
-def _step(run: str, position: int, failed: int, files: list[str] | None, **fields: Any) -> Step:
-    return Step(**fields, failed=bool(failed), files=files or ())

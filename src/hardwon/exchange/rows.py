@@ -35,6 +35,9 @@ class Checker:
     def check(self, table: Table, row: Row) -> None:
         """Raise `InvalidInput` unless the row fits its table."""
         columns = self._columns_of(table)
+        if table is STEPS:  # format 1 had neither
+            row.setdefault("unknown", 0)
+            row.setdefault("refused", None)
         _check_names(row, columns, columns)
         for name, column in columns.items():
             value = row[name]

@@ -11,7 +11,7 @@ from hardwon.errors import Conflict, InvalidInput
 from hardwon.learn import intents, lessons
 from hardwon.records import Record, Run, Step
 from hardwon.records.run import FEELS, OUTCOMES_OR_UNKNOWN
-from hardwon.text import failures
+from hardwon.toolchains import failures
 
 FIRST_TRY = 1.0
 TRIAL_AND_ERROR = 0.7

@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hardwon.learn import procedures
-from hardwon.learn.fixes import Course, actions, courses, symptoms
+from hardwon.learn.fixes import Course, actions, courses
 from hardwon.learn.fixes.course import Remedy
 from hardwon.learn.outcomes import role_of
 from hardwon.records import Run, Step
-from hardwon.text import commands, failures
 from hardwon.text.secrets import scrubbed_line
+from hardwon.toolchains import commands, failures, symptoms
 
 LESSON_CHARS = 280
 COMMAND_CHARS = 140

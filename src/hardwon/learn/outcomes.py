@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import dropwhile
 
-from hardwon.learn.fixes import symptoms
 from hardwon.records import Run, Step
-from hardwon.text import commands, failures
 from hardwon.text.secrets import scrub, scrubbed_line
-from hardwon.text.shell import base_name, is_assignment, parts
 from hardwon.text.shorten import counted
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import base_name, is_assignment, parts
 
 SUCCESS_REWARD = 0.7
 PARTIAL_REWARD = 0.3

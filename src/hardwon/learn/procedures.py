@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from hardwon.learn.intents import varies
 from hardwon.learn.outcomes import files_of, role_of
 from hardwon.records import Run, Step
-from hardwon.text import commands
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands
 
 STEP_CHARS = 300
 MOST_STEPS = 30

@@ -13,7 +13,7 @@ from hardwon.records import Fix, Run, Value
 from hardwon.store import fixes as tables
 from hardwon.store import records
 from hardwon.store.database import Row
-from hardwon.text import failures
+from hardwon.toolchains import failures
 
 
 class Repeat(Value):

@@ -8,10 +8,10 @@ from typing import Any
 
 from hardwon.learn import outcomes
 from hardwon.records import Run, Step
-from hardwon.text import commands, failures
 from hardwon.text.secrets import scrub, scrubbed_line
 from hardwon.text.shorten import one_line
 from hardwon.text.weights import split_boilerplate
+from hardwon.toolchains import commands, failures
 
 MOST_FILES = 100
 MOST_COMMANDS = 30

@@ -13,13 +13,14 @@ OUTCOMES = ("success", "partial", "failure")
 OUTCOMES_OR_UNKNOWN = (*OUTCOMES, "unknown")
 FEELS = ("flow", "grind", "frustration", "eureka")
 ROLES = ("command", "edit", "look", "other")
+REFUSERS = ("user", "rule")
 
 REPORTED = "record"
 """The `source` of a run that a program reported whole."""
 
 
 class Step(Value):
-    """One action in a run, its output, and whether it failed."""
+    """One action in a run, its output, and whether it passed, failed or is unknown."""
 
     action: str
     """A command line, a query, or a tool's name and main argument."""
@@ -32,6 +33,10 @@ class Step(Value):
     """The files that an edit changed."""
     change: str = ""
     """The gist of an edit: removed lines open with ``- `` and added lines with ``+ ``."""
+    unknown: bool = False
+    """Nothing shows how it ended, so it proves nothing: a pipe hid its result, or none came."""
+    refused: str | None = None
+    """Who kept it from running: the ``user``, or a ``rule`` such as a hook. `output` says why."""
 
     def __init__(
         self,
@@ -43,6 +48,8 @@ class Step(Value):
         role: str | None = None,
         files: Sequence[str] = (),
         change: str = "",
+        unknown: bool = False,
+        refused: str | None = None,
     ) -> None:
         self.action = action
         self.output = output
@@ -51,6 +58,12 @@ class Step(Value):
         self.role = role
         self.files = [files] if isinstance(files, str) else list(files)
         self.change = change
+        self.unknown = unknown
+        self.refused = refused
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failed or self.unknown or self.refused)
 
 
 class Run(Record):

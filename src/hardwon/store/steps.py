@@ -13,7 +13,7 @@ STEPS = Table(
     ("run", "position", *Step.FIELDS),
     key=("run", "position"),
     json=("files",),
-    ids=("run", "position", "failed"),
+    ids=("run", "position", "failed", "unknown"),
 )
 
 
@@ -21,12 +21,13 @@ def write(db: Database, run: str, steps: Sequence[Step], start: int = 0) -> list
     """Replace a saved run's steps from position `start` on, and return them as stored."""
     rows = (
         vars(step)
-        | {"run": run, "position": at, "failed": int(step.failed), "files": step.files or None}
+        | {"run": run, "position": at, "files": step.files or None}
+        | {"failed": int(step.failed), "unknown": int(step.unknown)}
         for at, step in enumerate(steps, start)
     )
     with db.transaction():
         db.execute("DELETE FROM steps WHERE run = :run AND position >= :at", run=run, at=start)
-        return [_from_row(row) for row in STEPS.put(db, rows)]
+        return [from_row(row) for row in STEPS.put(db, rows)]
 
 
 def read(db: Database, runs: Collection[str]) -> dict[str, list[Step]]:
@@ -35,11 +36,11 @@ def read(db: Database, runs: Collection[str]) -> dict[str, list[Step]]:
         for row in db.rows(
             "SELECT * FROM steps WHERE run IN :runs ORDER BY run, position", runs=runs
         ):
-            found[row["run"]].append(_from_row(STEPS.decode(row)))
+            found[row["run"]].append(from_row(STEPS.decode(row)))
     return found
 
 
-def _from_row(row: Row) -> Step:
+def from_row(row: Row) -> Step:
     return Step(
         row["action"],
         row["output"],
@@ -48,4 +49,6 @@ def _from_row(row: Row) -> Step:
         role=row["role"],
         files=row["files"] or (),
         change=row["change"],
+        unknown=bool(row["unknown"]),
+        refused=row["refused"],
     )

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from hardwon.text import commands
-from hardwon.text.shell import Part, base_name, is_assignment, parts, unquote
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands
+from hardwon.toolchains.command_line import Part, base_name, is_assignment, parts, unquote
 
 MOST_PARTS = 6
 SETS_UP = ("cd", "pushd", "export", "source", ".", "unset")

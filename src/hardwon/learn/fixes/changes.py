@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from hardwon.learn.fixes import actions
 from hardwon.records import Step, Value
-from hardwon.text import commands
-from hardwon.text.shell import Part, parts
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands
+from hardwon.toolchains.command_line import Part, parts
 
 LONG_EDIT = 10
 """So many added lines are all that a transcript's step keeps."""

@@ -6,11 +6,11 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from hardwon.learn.fixes import actions, demands, symptoms
+from hardwon.learn.fixes import actions, demands
 from hardwon.learn.fixes.course import Remedy
-from hardwon.text import commands, failures
-from hardwon.text.shell import base_name, is_assignment
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import base_name, is_assignment
 
 LEAST_LIKENESS = 0.3
 """Of two actions, when the word that the error complains of is gone from the later one."""

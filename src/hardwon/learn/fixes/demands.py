@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from hardwon.learn.fixes import symptoms
+from hardwon.toolchains import symptoms
 
 Words = Sequence[str]
 

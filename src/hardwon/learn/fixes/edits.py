@@ -6,13 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import symptoms
 from hardwon.learn.fixes.changes import Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
-from hardwon.text import failures
-from hardwon.text.shell import base_name
 from hardwon.text.shorten import clip
+from hardwon.toolchains import failures, symptoms
+from hardwon.toolchains.command_line import base_name
 
 MOST_EDITS = 4
 """More than this, with none that the error points at, is a piece of work and not a remedy."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import actions, changes, corrections, remedies, symptoms
+from hardwon.learn.fixes import actions, changes, corrections, remedies
 from hardwon.learn.fixes.changes import Change
 from hardwon.learn.fixes.course import Course, Remedy
 from hardwon.records import Step
-from hardwon.text import commands, failures
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands, failures, symptoms
 
 # These bounds keep the work linear in the number of steps.
 MOST_OPEN = 8

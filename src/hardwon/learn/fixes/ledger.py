@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hardwon import clock
-from hardwon.learn.fixes import actions, symptoms
+from hardwon.learn.fixes import actions
 from hardwon.learn.fixes.course import Course, Remedy
 from hardwon.learn.fixes.follow import courses
 from hardwon.records import Fix, Record, Run, derived_id
@@ -13,6 +13,7 @@ from hardwon.store import fixes as tables
 from hardwon.store import records, steps
 from hardwon.store.database import Database, Row
 from hardwon.store.filters import Filter
+from hardwon.toolchains import symptoms
 
 RUNS_KEPT = 5
 RETIRING_FAILURES = 3

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from hardwon.context import Context
-from hardwon.learn.fixes import actions, corrections, symptoms
+from hardwon.learn.fixes import actions, corrections
 from hardwon.records import Fix
 from hardwon.store import fixes as tables
 from hardwon.store import records
 from hardwon.store.table import as_stored
-from hardwon.text import failures, markers
-from hardwon.text.shell import base_name
+from hardwon.text import markers
 from hardwon.text.shorten import clip, counted, one_line
+from hardwon.toolchains import failures, symptoms
+from hardwon.toolchains.command_line import base_name
 
 CAUSES_ASKED = 5
 MOST_WEIGHED = 100

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import actions, edits, symptoms
+from hardwon.learn.fixes import actions, edits
 from hardwon.learn.fixes.changes import UNSEEN, Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
-from hardwon.text import commands, failures
-from hardwon.text.shell import base_name
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import base_name
 
 MOST_COMMANDS = 3
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from hardwon.text import everyday
-from hardwon.text.shell import Part
 from hardwon.text.terms import is_stop, terms, terms_of_word, words
+from hardwon.toolchains.command_line import Part
 
 SAME, NEAR, OTHER = 2, 1, 0
 

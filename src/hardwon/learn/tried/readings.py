@@ -12,13 +12,13 @@ from datetime import datetime
 
 from hardwon import limits
 from hardwon.learn import fixes, procedures
-from hardwon.learn.fixes import Course, actions, symptoms
+from hardwon.learn.fixes import Course, actions
 from hardwon.learn.fixes.corrections import without_example
 from hardwon.learn.tried.likeness import NEAR, OTHER, SAME, Question
 from hardwon.records import Experiment, Fix, Note, Record, Run, Step, Value
-from hardwon.text import commands, failures
-from hardwon.text.shell import Part, parts
 from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import Part, parts
 
 LINE_CHARS = 200
 _PASSAGE_CHARS = 1_000

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from hardwon.errors import StoreError
 
-VERSION = 1
+VERSION = 2
 
 
 def statements(dialect: str, after: int) -> Iterator[str]:

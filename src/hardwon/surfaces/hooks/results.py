@@ -48,7 +48,7 @@ def is_failure(command: str, output: str, exit_code: int | None) -> bool:
         lowered = output.lower()
         if not any(word in lowered for word in _ALARMING) and not re.search(_PLACE_IN_FILE, output):
             return False
-    from hardwon.text.failures import has_failed
+    from hardwon.toolchains.failures import has_failed
 
     return has_failed(command, output, exit_code)
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
-from hardwon.text import commands
-from hardwon.text.shell import parts, unquote
-from hardwon.text.signatures import paths, signature
-from hardwon.text.unwrap import unwrap
+from hardwon.toolchains import commands
+from hardwon.toolchains.command_line import parts, unquote
+from hardwon.toolchains.signatures import paths, signature
+from hardwon.toolchains.unwrap import unwrap
 
 __all__ = ["bound", "cause", "causes", "has_failed", "is_refusal", "paths", "signature"]
 

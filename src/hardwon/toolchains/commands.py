@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from hardwon.text.shell import Part, base_name, parts, unquote
+from hardwon.toolchains.command_line import Part, base_name, parts, unquote
 
 
 def _set(words: str) -> frozenset[str]:

@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from hardwon.text import commands, failures
-from hardwon.text.shell import base_name
 from hardwon.text.terms import STOP_WORDS
+from hardwon.toolchains import commands, failures
+from hardwon.toolchains.command_line import base_name
 
 # How far a step had come when it failed. An error at one stage hides those of the later ones.
 LAUNCHING, PARSING, BUILDING, STYLE, RUNNING = range(5)
