@@ -29,6 +29,8 @@ class Fix(Record):
     """The tests and source files that the failure named."""
     proof: str = ""
     """The step that then passed."""
+    warning: str = ""
+    """Why the remedy is harmful, as in "discards uncommitted work". No agent is offered it."""
     worked: int = 0
     failed: int = 0
     runs: list[str] = []

@@ -13,6 +13,7 @@ class Remedy(Value):
     text: str
     replaces: list[str] = []
     files: list[str] = []
+    warning: str = ""
 
 
 class Course(Value):
