@@ -19,7 +19,7 @@ LAYERS = [
     {"store"},
     {"projects"},
     {"context"},
-    {"notes", "lookup"},
+    {"notes", "lookup", "checkout"},
     {"recall"},
     {"learn"},
     {"capture"},

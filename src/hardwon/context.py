@@ -23,6 +23,8 @@ class Context(Value):
     """The projects that reads see, with None for the global records. None: all."""
     named: bool = False
     """Whether the caller chose the project, as against its being found from the folder."""
+    folder: str | None = None
+    """The folder that the project was found from, or that the caller works in."""
     agent: str | None = None
     semantic: bool | None = None
     """None: on if the extra is installed."""
@@ -50,9 +52,11 @@ class Context(Value):
         if project is not None:
             limits.check_text("project", project, limits.NAME_CHARS)
             chosen, _ = projects.choose(self.db, project)
-            return self.replace(project=chosen, visible=(chosen, None), named=True)
-        name, aliases = projects.of_working_folder(self.db, folder or os.getcwd())
-        return self.replace(project=name, visible=(*aliases, None), named=False)
+            folder = project if projects.is_folder(project) else folder or self.folder
+            return self.replace(project=chosen, visible=(chosen, None), named=True, folder=folder)
+        folder = folder or os.getcwd()
+        name, aliases = projects.of_working_folder(self.db, folder)
+        return self.replace(project=name, visible=(*aliases, None), named=False, folder=folder)
 
 
 def open_context(

@@ -1,0 +1,58 @@
+"""The project's files as they are now, if its folder is on this machine."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import projects
+from hardwon.context import Context
+from hardwon.store import projects as known
+
+
+class Checkout:
+    """A project's folder. Without one, `root` is None and no file counts as gone."""
+
+    def __init__(self, root: str | None) -> None:
+        self.root = root
+
+    def is_gone(self, path: str, folder: str | None = None) -> bool:
+        """Whether a file that a run named is no longer in the project.
+
+        `folder` is where that run worked. It may be a part of another clone: from
+        ``/old/shop/web``, ``src/cart.ts`` is looked for at the root and in ``web``. A path outside
+        the project, such as ``/etc/hosts`` or ``../other/x.go``, is never gone.
+        """
+        if self.root is None or path.startswith(("/", "~", "../")) or path[1:2] == ":":
+            return False
+        parts = projects.folder_name(folder or "").strip("/").split("/")
+        places = (os.path.join(self.root, *parts[at:], path) for at in range(len(parts), -1, -1))
+        return not any(map(os.path.lexists, places))
+
+
+def find(context: Context) -> Checkout:
+    """The clone or worktree that the caller works in, or else another that the project has here."""
+    names = [name for name in context.visible or () if name]
+    if not names:
+        return Checkout(None)
+    here = os.path.realpath(os.path.expanduser(context.folder or os.curdir))
+    if not context.named or projects.of_working_folder(context.db, here)[0] == context.project:
+        candidates = [_top(here)]
+    else:
+        candidates = [*names, *known.names_of(context.db, names[0])]
+    return Checkout(next(filter(_holds_files, candidates), None))
+
+
+def _top(folder: str) -> str:
+    """The top of the clone or worktree that holds `folder`; outside one, the folder itself."""
+    if projects.repository(folder):
+        while not os.path.exists(os.path.join(folder, ".git")):
+            folder = os.path.dirname(folder)
+    return folder
+
+
+def _holds_files(folder: str) -> bool:
+    """A clone that has nothing checked out does not show what is gone."""
+    try:
+        return os.path.isabs(folder) and any(name != ".git" for name in os.listdir(folder))
+    except (OSError, ValueError):
+        return False
