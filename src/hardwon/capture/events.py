@@ -74,8 +74,9 @@ class Result(Struct, gc=False):
     exit_code: int | None = None
     error: bool | None = None
     """The host's flag. None: the format has none, so the text decides."""
-    refused: bool = False
-    """The call never ran, because the user or the host stopped it."""
+    refused: str | None = None
+    """Why the call was not carried out: USER, RULE or CANCELLED of `refusals`. Leave it out if
+    only the text tells."""
     partial: bool = False
     """The command is still running, and more results will follow."""
     at: Time = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hardwon import clock, limits, notes
-from hardwon.capture import events, tools
+from hardwon.capture import events, refusals, tools
 from hardwon.capture.readers.messages import events_of
 from hardwon.context import Context
 from hardwon.errors import InvalidInput
@@ -17,7 +17,7 @@ from hardwon.store.database import Database
 from hardwon.store.faults import retried
 from hardwon.text import markers
 from hardwon.text.secrets import scrub
-from hardwon.toolchains import failures
+from hardwon.toolchains import verdicts
 
 MOST_STEPS = 100_000
 _MOST_FILES = 1_000
@@ -62,11 +62,12 @@ def _save(db: Database, run: Run) -> Run:
 
 
 def check_steps(
-    steps: Iterable[Step | Mapping[str, Any]], patterns: Sequence[str] = ()
+    steps: Iterable[Step | Mapping[str, Any]], patterns: Sequence[str] = (), judged: bool = False
 ) -> list[Step]:
     """Checked and bounded copies of a program's steps, each a `Step` or a mapping of its fields.
 
     `patterns` are the user's secret patterns, which have to be applied before anything is cut.
+    `judged` steps come from `steps_from`, which saw their exit codes and all of their output.
     """
     if isinstance(steps, str | bytes | Mapping) or not isinstance(steps, Iterable):
         raise InvalidInput(f"steps must be a list of steps, not {type(steps).__name__}")
@@ -75,7 +76,8 @@ def check_steps(
         if number > MOST_STEPS:
             raise InvalidInput(f"a run can have at most {MOST_STEPS:,} steps")
         try:
-            checked.append(_check_step(vars(step) if isinstance(step, Step) else step, patterns))
+            fields = vars(step) if isinstance(step, Step) else step
+            checked.append(_check_step(fields, patterns, judged))
         except InvalidInput as error:
             raise InvalidInput(f"step {number}: {error}") from None
     return checked
@@ -113,7 +115,7 @@ def _plain(message: Any) -> Any:
     return plain
 
 
-def _check_step(fields: object, patterns: Sequence[str]) -> Step:
+def _check_step(fields: object, patterns: Sequence[str], judged: bool) -> Step:
     if not isinstance(fields, Mapping) or "action" not in fields:
         raise InvalidInput("it must be a Step, or an object with 'action'")
     for name in fields:
@@ -145,16 +147,26 @@ def _check_step(fields: object, patterns: Sequence[str]) -> Step:
         unknown=bool(given.get("unknown")) and not failed,
         refused=refused and limits.check_choice("refused", refused, REFUSERS),
     )
-    return step if step.tool or step.role else _judged(step)
-
-
-def _judged(step: Step) -> Step:
-    """A program goes by the exit code, which a pipe hides and a refusal fakes."""
-    if not step.failed:
-        step.failed = failures.has_failed(step.action, step.output, exit_code=0)
-    elif failures.is_refusal(step.output):
-        step.failed, step.role = False, "other"
+    if step.refused:
+        step.failed, step.unknown, step.files, step.change = False, False, [], ""
+        step.role = "other"
+    elif not judged:
+        _judge(step, output, patterns)
     return step
+
+
+def _judge(step: Step, whole_output: str, patterns: Sequence[str]) -> None:
+    """A program goes by the exit code, which a pipe hides and a refusal fakes."""
+    if step.failed:
+        if why := refusals.kind(whole_output):
+            tools.not_carried_out(step, why, step.output, patterns)
+    elif not step.unknown and _may_be_command(step):
+        verdict = verdicts.judge(step.action, whole_output, 0)
+        step.failed, step.unknown = verdict == verdicts.FAILED, verdict == verdicts.UNKNOWN
+
+
+def _may_be_command(step: Step) -> bool:
+    return step.role == "command" if step.role else not step.tool or tools.is_shell(step)
 
 
 def _checked(name: str, value: object) -> object:

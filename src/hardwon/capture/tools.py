@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from hardwon import limits
+from hardwon.capture import refusals
 from hardwon.capture.events import Call, Result
 from hardwon.records import Step
 from hardwon.text import markers
@@ -18,6 +19,7 @@ from hardwon.text.secrets import scrub
 from hardwon.text.shorten import clip
 from hardwon.toolchains import commands, failures
 from hardwon.toolchains.command_line import parts
+from hardwon.toolchains.verdicts import FAILED, PASSED, UNKNOWN, judge
 
 LOOK_CHARS = 200
 """What was only looked at is still in the repository, so a glimpse is enough."""
@@ -129,32 +131,21 @@ def step_for(call: Call, patterns: Sequence[str] = ()) -> Step | None:
 
 
 def _finish(step: Step, result: Result | None, patterns: Sequence[str] = ()) -> None:
-    """Give a step its output, and say whether it failed. None: no result ever came."""
+    """Give a step its output, and say how it ended. None: no result ever came."""
     if result is None:
-        step.output = NO_RESULT
-        if step.role == "command":
-            step.role = "other"  # so that a check that never ended is not taken to have passed
+        step.output, step.unknown = NO_RESULT, True
         return
     output, in_shell = result.output, is_shell(step)
     ours = in_shell and is_ours(step.action)
-    if result.refused or (result.error is not False and failures.is_refusal(output)):
-        step.role, step.files, step.change = "other", [], ""
-        step.output = "" if ours else head(output, 2 * LOOK_CHARS, patterns)
+    may_be_refusal = result.error is not False and result.exit_code is None
+    if why := (may_be_refusal and refusals.kind(output)) or result.refused:
+        not_carried_out(step, why, "" if ours else _without_blocks(output), patterns)
         return
     if not in_shell and result.error is False and not result.exit_code:
         output = "" if step.role == "edit" else _opening(output, patterns)
     output = _without_blocks(output)
-    if in_shell:
-        code = result.exit_code
-        step.failed = failures.has_failed(step.action, output, code) or (
-            code is None and bool(result.error)
-        )
-        if result.partial and not step.failed:
-            step.role = "other"
-    elif result.error is None and result.exit_code is None:
-        step.failed = re.match(r"(?i)\s{0,9}(?:error\b|\{\"error\")", output) is not None
-    else:
-        step.failed = bool(result.error or result.exit_code)
+    verdict = _verdict(step, result, output)
+    step.failed, step.unknown = verdict == FAILED, verdict == UNKNOWN
     if step.failed and step.role == "edit":
         step.files = []
     if ours:
@@ -165,6 +156,27 @@ def _finish(step: Step, result: Result | None, patterns: Sequence[str] = ()) -> 
         step.output = _ends(output, PASSED_CHARS, patterns)
     elif step.role != "edit":
         step.output = head(output, LOOK_CHARS if step.role == "look" else PASSED_CHARS, patterns)
+
+
+def _verdict(step: Step, result: Result, output: str) -> str:
+    code = result.exit_code
+    if result.partial:
+        return UNKNOWN
+    if is_shell(step):
+        return FAILED if code is None and result.error else judge(step.action, output, code)
+    if result.error is None and code is None:
+        return FAILED if re.match(r"(?i)\s{0,9}(?:error\b|\{\"error\")", output) else PASSED
+    return FAILED if result.error or code else PASSED
+
+
+def not_carried_out(step: Step, why: str, answer: str, patterns: Sequence[str]) -> None:
+    """Mark a step as refused or cancelled, by a kind of `refusals` and the host's answer."""
+    step.failed, step.unknown, step.files, step.change = False, why == refusals.CANCELLED, [], ""
+    if not step.unknown:
+        step.refused = why
+    if step.refused or step.role != "command":
+        step.role = "other"
+    step.output = head(refusals.reason(why, answer), PASSED_CHARS, patterns)
 
 
 def is_shell(step: Step) -> bool:

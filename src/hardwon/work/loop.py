@@ -133,7 +133,7 @@ class OpenRun(_Progress):
 
         found = steps_of(messages, self._patterns())
         self._current()
-        self._add(conversation.unrecorded(found, self._conversation))
+        self._add(conversation.unrecorded(found, self._conversation), judged=True)
         self._conversation = conversation.answered(found)
         # Their results may come with the next list.
         self._unanswered = [step for step in found if not conversation.is_answered(step)]
@@ -234,10 +234,10 @@ class OpenRun(_Progress):
             run.completed = started.run.completed
         started.run = run
 
-    def _add(self, steps: Sequence[Step]) -> None:
+    def _add(self, steps: Sequence[Step], judged: bool = False) -> None:
         from hardwon.capture.reported import check_steps
 
-        if checked := check_steps(steps, self._patterns()):
+        if checked := check_steps(steps, self._patterns(), judged):
             self._change(lambda db, run: runs.add_steps(db, run, checked))
 
     def _flush(self) -> None:

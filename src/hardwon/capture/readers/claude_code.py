@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from hardwon.capture import events
+from hardwon.capture import events, refusals
 from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Usage, text_of
 from hardwon.capture.readers import LineReader, host_folder
 
@@ -162,7 +162,10 @@ def _result(line: Line, block: Block) -> Result:
         result.partial = output.startswith("Command running in background with ID")
     elif code := re.match(r"(?:Error: )?Exit code (-?\d{1,9})\n?", output):
         result.exit_code, result.output = int(code[1]), output[code.end() :] or output
-    result.refused = bool(line.toolDenialKind)
+    if denial := str(line.toolDenialKind or ""):
+        result.refused = refusals.USER if "user" in denial else refusals.RULE
+    if result.error and result.output.startswith("[Request interrupted"):
+        result.refused = refusals.CANCELLED  # the exit code is that of the kill
     return result
 
 

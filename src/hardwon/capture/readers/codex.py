@@ -15,7 +15,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from hardwon.capture import events
+from hardwon.capture import events, refusals
 from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Usage, text_of
 from hardwon.capture.readers import LineReader, host_folder
 from hardwon.capture.source import Source
@@ -200,8 +200,8 @@ class Codex(LineReader):
                 output,
                 id,
                 exit_code=code if isinstance(code, int) else None,
-                error=status == "failed",
-                refused=status == "declined",
+                error=status in ("failed", "declined"),
+                refused=refusals.USER if status == "declined" else None,
                 partial=status == "in_progress",
                 at=at,
             )

@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from hardwon.capture import refusals
 from hardwon.capture.events import (
     Call,
     Event,
@@ -165,7 +166,8 @@ def _result(call: _ToolCall, id: str) -> Result:
     output = _without_hook_context("\n".join(filter(None, texts))).strip()
     output = output.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
     result = Result(output, id, error=call.status == "error", at=call.timestamp)
-    result.refused = call.status == "cancelled"
+    if call.status == "cancelled":
+        result.refused = refusals.kind(output) or refusals.CANCELLED
     if call.name == "run_shell_command" and call.status == "success":
         _read_shell_report(result)
     return result
@@ -175,7 +177,6 @@ def _read_shell_report(result: Result) -> None:
     """The call counts as a success whatever the command did; only the report's text tells."""
     if not result.output.startswith(("Command: ", "Output: ")):
         result.error = result.output.startswith("Command was automatically cancelled") or None
-        result.refused = result.output.startswith("Command was cancelled by user")
         return
     lines = ("\n" + result.output).partition("\nOutput: ")[2].split("\n")
     code = None

@@ -16,7 +16,6 @@ from hardwon.capture.readers import Reader, _database, host_folder
 from hardwon.capture.readers._shapes import count, decoded, dig, each, fitted, has_key, side_file
 from hardwon.capture.source import Source
 
-_NOT_RUN = ("The user rejected permission", "The user has specified a rule", "execution aborted")
 # Rows are edited in place, and a session's own time can lag behind its parts'.
 _STAMPS = """
     SELECT session_id, count(*) || ':' || max(time_updated) || ':' || total(time_updated) FROM (
@@ -199,9 +198,8 @@ def _tool(tool: str, id: str, state: _State) -> Iterator[Event]:
     if state.status == "running":
         return
     output = state.error or state.output or ""
-    code = dig(state.metadata, "exit", of=int)
+    code = None if state.status == "error" else dig(state.metadata, "exit", of=int)
     # "completed" says that the tool answered, even if only to report a timeout or a wrong name.
     timed_out = code is None and tool == "bash" and "exceeding timeout" in output[-400:]
     error = state.status == "error" or tool == "invalid" or bool(code) or timed_out
-    refused = state.status == "error" and any(words in output[:200] for words in _NOT_RUN)
-    yield Result(output, id, code, error, refused, at=dig(state.time, "end", of=int))
+    yield Result(output, id, code, error, at=dig(state.time, "end", of=int))

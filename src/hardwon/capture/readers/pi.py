@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from hardwon.capture import refusals
 from hardwon.capture.events import (
     Call,
     Event,
@@ -24,7 +25,6 @@ from hardwon.capture.readers._shapes import count, dig, first_line
 from hardwon.records import derived_id
 
 _EXIT = re.compile(r"\(?Command exited with code (\d{1,9})\)?")
-_NOT_RUN = ("Skipped due to queued user message", "Operation aborted")
 
 
 class Message(Struct, rename="camel"):
@@ -87,7 +87,7 @@ class Pi(LineReader):
             yield _result(message, at)
         elif message.role == "bashExecution" and message.command:
             yield Call("shell", message.command, "typed", at)
-            stopped = bool(message.cancelled)
+            stopped = refusals.CANCELLED if message.cancelled else None
             yield Result(message.output or "", "typed", message.exit_code, refused=stopped, at=at)
 
     def prompt_in(self, text: str) -> str:
@@ -113,7 +113,9 @@ def _result(message: Message, at: Any) -> Result:
     before, _, last = output.rpartition("\n")
     if (message.is_error or code) and (exited := _EXIT.fullmatch(last)):
         output, code = before.rstrip(), int(exited[1])
-    refused = bool(message.is_error) and (output.startswith(_NOT_RUN) or last == "Command aborted")
+    refused = refusals.CANCELLED if message.is_error and last == "Command aborted" else None
     error = bool(code) or message.is_error
     running = dig(message.details, "status", of=str) == "running"
+    if code is None and error is False and not running:
+        code = 0
     return Result(output, message.tool_call_id, code, error, refused, running, at)

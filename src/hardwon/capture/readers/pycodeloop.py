@@ -30,7 +30,6 @@ from hardwon.records import derived_id
 RECORDED = "hardwon"
 """The type of the log line by which the live integration names the run that it is storing."""
 
-_NOT_RUN = ("Refused to run dangerous tool", "User declined", "Cancelled by user", "Cancelled — ")
 _COMPACTED = "[Earlier conversation summary]\n"
 _KEPT_TURNS = 20
 _AFTER_SUMMARY = "\n\n---\n\n"
@@ -56,9 +55,8 @@ class _Turn(Struct):
 
 
 def tool_result(output: str, failed: bool | None, id: str | None = None) -> Result:
-    """pycodeloop flags a call that was not allowed to run just as one that failed."""
-    refused = failed is not False and output.startswith(_NOT_RUN)
-    return Result(output, id, error=failed, refused=refused)
+    """pycodeloop keeps no exit code, but flags every one that is not 0."""
+    return Result(output, id, exit_code=0 if failed is False else None, error=failed)
 
 
 def starts_task(prompt: str) -> bool:

@@ -29,7 +29,11 @@ def of_command(host: str, payload: dict[str, object]) -> tuple[str, int | None]:
         return "", 0
     if error := text_at(payload, "error"):
         status = re.match(r"Exit code (\d{1,10})\n?", error)
-        return (error[status.end() :], int(status[1])) if status else (error, 1)
+        from hardwon.capture import refusals
+
+        if status and not error.startswith("[Request interrupted", status.end()):
+            return error[status.end() :], int(status[1])
+        return ("", 0) if status or refusals.kind(error) else (error, 1)
     if host == "gemini":
         return _from_gemini(text_at(response, "llmContent"))
     if host == "cursor":
