@@ -115,7 +115,7 @@ def test_a_record_that_has_not_helped_is_marked(memory):
     memory.record("Run the deploy script on staging", outcome="failure")
     task = "run the deploy script on staging"
     assert len(memory.recall(task).hits) == 2 and "has not helped" not in str(memory.recall(task))
-    for _ in range(2):
-        memory.feedback(note.id, -1)
+    for _ in range(4):
+        memory.feedback(note.id, -0.4)
     marked = [line for line in str(memory.recall(task)).splitlines() if "has not helped" in line]
     assert len(marked) == 1 and note.id in marked[0]

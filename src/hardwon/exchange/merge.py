@@ -241,7 +241,7 @@ def _quoted(row: Row) -> list[str]:
 
 
 def _run(row: Row) -> Run:
-    run = records.from_row(row | {"q": None, "superseded": 0})
+    run = records.from_row(row | records.UNRATED)
     assert isinstance(run, Run)
     run.steps = [step_from_row(step) for step in row["steps"]]
     return run

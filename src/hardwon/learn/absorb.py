@@ -95,6 +95,8 @@ def _consider(
     db: Database, ids: Collection[str], runs: Sequence[Run] = (), intents: Collection[str] = ()
 ) -> None:
     found = records.get_many(db, ids)
+    # A fix that rewards had retired may have risen again.
+    fixes.refresh(db, [r.id for r in found.values() if (r.kind, r.status) == ("fix", "retired")])
     absent = promotion.intents_of_absent(db, set(ids) - found.keys())
     changed = {run.id: run for run in runs} | found
     promotion.consider(db, list(changed.values()), {*intents, *absent})

@@ -37,7 +37,8 @@ def consider(db: Database, changed: Sequence[Record], also: Collection[str] = ()
         if isinstance(note, Note) and (intent := intent_of(note)):
             touched.add(intent)
         elif note.type == "skill" and note.status in ("active", "retired"):
-            _set_status(db, [note], "retired" if _failing_since(db, note) else "active")
+            fails = note.is_struck or _failing_since(db, note)
+            _set_status(db, [note], "retired" if fails else "active")
     review(db, touched, ids)
 
 
@@ -107,7 +108,7 @@ def _review_skill(db: Database, intent: str, changed: list[str]) -> None:
     if skill := _store(db, before, note):  # only a stored note has its `q`
         since = _failing_since(db, skill)
         anew = sum(clock.to_ms(run.created) > (since or 0) for run in sources)
-        holds = not since or (proven and anew >= least)
+        holds = not skill.is_struck and (not since or (proven and anew >= least))
         _set_status(db, [skill], "active" if holds else "retired")
         stands = holds and proven
     affected = {*recent, *changed}

@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from hardwon import limits, lookup
+from hardwon.errors import InvalidInput
 from hardwon.lookup import Moment
 from hardwon.memory.base import Base, checked_path
 from hardwon.records import Note, Record, Run
@@ -23,21 +24,46 @@ class Learning(Base):
     def feedback(self, id: str, reward: float) -> Record:
         """Say how useful a record was, and return it with its new `q`.
 
+        A reward of -0.5 or less marks it wrong. One mark demotes it, and two keep it from agents.
+        A reward of 0.5 or more cancels one earlier mark.
+
         Args:
             id: A record's id or key.
             reward: From -1 (it misled) to 1 (it was just right). `q` moves towards it by the
                 learning rate.
         """
-        from hardwon.learn.absorb import reconsider
-
         reward = limits.check_reward(reward)
         db = self._context.db
         with db.transaction():
             record = lookup.require(self._context, id)
             rewards.add(db, record, reward)
-            reconsider(db, [record.id])
-            record = records.get(db, record.id) or record
-            lookup.load_steps(db, [record])
+            return self._reconsidered(record)
+
+    @retried
+    def undo_feedback(self, id: str, *, every: bool = False) -> Record:
+        """Take back a record's latest feedback, as if it had never been given, and return it.
+
+        Rewards from the outcomes of runs stay. It is an error if there is no feedback to undo.
+
+        Args:
+            id: A record's id or key.
+            every: Take back all its feedback.
+        """
+        db = self._context.db
+        with db.transaction():
+            record = lookup.require(self._context, id)
+            if not rewards.withdraw_feedback(db, record.id, every=every):
+                raise InvalidInput(f"{record.id} has no feedback to undo")
+            return self._reconsidered(record)
+
+    def _reconsidered(self, record: Record) -> Record:
+        """A record as it stands after a change to its rewards."""
+        from hardwon.learn.absorb import reconsider
+
+        db = self._context.db
+        reconsider(db, [record.id])
+        record = records.get(db, record.id) or record
+        lookup.load_steps(db, [record])
         return record
 
     def correct(

@@ -59,7 +59,7 @@ def recall(
 
     def allow(record: Record) -> bool:
         own = session is not None and record.session == session
-        return not own and record.status not in ("open", "retired")
+        return not own and not record.is_struck and record.status not in ("open", "retired")
 
     task = search.cut(task)
     counts = weights.counts(task)

@@ -76,7 +76,9 @@ def _standing(group: Attempts) -> str:
         standing = "outcome unknown" if record.outcome == "unknown" else record.outcome
     else:
         standing = record.type or f"{record.kind} {record.status}"
-    if record.q < 0 <= (record.reward or 0):  # it was later rewards that took it below zero
+    if record.wrong:
+        standing += f", {record.wrong_label}"
+    elif record.q < 0 <= (record.reward or 0):  # it was later rewards that took it below zero
         standing += ", has not helped"
     if group.count == 1:
         return standing

@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.records import Record, Value
 
-RECORD_FIELDS = "id kind key type status project agent pinned q created metadata".split()
+RECORD_FIELDS = "id kind key type status project agent pinned q wrong created metadata".split()
 """Those of its record's fields that a hit has in JSON."""
 
 
@@ -51,6 +51,8 @@ class Hit(Value):
         if self.similarity is not None:
             reasons.append(f"meaning {self.similarity:.2f}")
         reasons.append(f"q {self.record.q:.2f}")
+        if self.record.wrong:
+            reasons.append(self.record.wrong_label)
         if self.attempts > 1:
             reasons.append(f"{self.successes} of {self.attempts} attempts worked")
         return f"score {self.score:.2f}: {'; '.join(reasons)}"

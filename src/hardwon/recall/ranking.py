@@ -11,6 +11,8 @@ from hardwon.records.base import NEUTRAL_Q
 
 UTILITY_PULL = 0.1
 """How far `q` moves a score. It reorders close matches, and never lifts a poor one far."""
+WRONG_DECAY = 0.35
+"""A record that is marked wrong scores this much, which puts it below others that bear."""
 REPEAT_DECAY = 0.7
 """Each further attempt at a task scores this much of the one before, to let other tasks in."""
 SAME_TASK = 0.9
@@ -37,8 +39,9 @@ class Attempts:
         return led
 
     def score(self, place: int = 0) -> float:
-        utility = self.members[place][1].q - NEUTRAL_Q
-        return self.relevance * (1 + UTILITY_PULL * utility) * REPEAT_DECAY**place
+        record = self.members[place][1]
+        worth = (1 + UTILITY_PULL * (record.q - NEUTRAL_Q)) * (WRONG_DECAY if record.wrong else 1)
+        return self.relevance * worth * REPEAT_DECAY**place
 
 
 def rank(matches: Sequence[Match], found: Mapping[str, Record]) -> list[Attempts]:
@@ -80,4 +83,10 @@ def same_task(one: frozenset[str], other: frozenset[str]) -> bool:
 
 def _usefulness(member: tuple[Match, Record]) -> tuple[object, ...]:
     match, record = member
-    return round(record.q, 6), round(match.relevance, 9), record.created, match.number
+    return (
+        -record.wrong,
+        round(record.q, 6),
+        round(match.relevance, 9),
+        record.created,
+        match.number,
+    )

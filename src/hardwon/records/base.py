@@ -11,6 +11,9 @@ from hardwon.records.value import Value
 NEUTRAL_Q = 0.5
 """The utility of a record about which no outcome is known."""
 
+STRIKING_MARKS = 2
+"""So many "wrong" marks keep a record from agents."""
+
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
@@ -56,9 +59,22 @@ class Record(Value):
     """Where `q` starts."""
     q: float = NEUTRAL_Q
     """Utility, from -1 to 1. The store works it out from `reward` and later feedback."""
+    wrong: int = 0
+    """How many times it stands marked wrong. One mark demotes it, and two strike it."""
     origin: str | None = None
     """The store in which the record was first written."""
     updated: datetime | None = None
+
+    @property
+    def is_struck(self) -> bool:
+        """Whether it was marked wrong so often that no agent is told it unasked."""
+        return self.wrong >= STRIKING_MARKS
+
+    @property
+    def wrong_label(self) -> str:
+        """``marked wrong`` or ``marked wrong 3 times``, to show beside it; or empty."""
+        times = f" {self.wrong:,} times" if self.wrong > 1 else ""
+        return f"marked wrong{times}" if self.wrong else ""
 
     def searchable(self) -> tuple[str, str]:
         """What the record is about, with its headline first; and details that count for less."""

@@ -77,16 +77,21 @@ def misposted(db: Database) -> int:
 
 
 def misrated(db: Database) -> int:
-    """How many records have another `q` than their rewards give."""
+    """How many records have another `q`, or other "wrong" marks, than their rewards give."""
     rated = db.tuples(
-        "SELECT id, q FROM records WHERE q IS NOT NULL OR id IN (SELECT record FROM rewards)"
+        "SELECT id, q, wrong FROM records"
+        " WHERE q IS NOT NULL OR wrong <> 0 OR id IN (SELECT record FROM rewards)"
     )
-    wrong = 0
+    count = 0
     for start in range(0, len(rated), PAGE):
-        stored = dict(rated[start : start + PAGE])
-        due = {id: curve[-1].q for id, curve in rewards.curves(db, stored).items() if curve}
-        wrong += sum(q != due.get(id) for id, q in stored.items())
-    return wrong
+        stored = {id: (q, wrong) for id, q, wrong in rated[start : start + PAGE]}
+        due = {
+            id: (curve[-1].q, rewards.wrong_marks(p.reward for p in curve if p.run is None))
+            for id, curve in rewards.curves(db, stored).items()
+            if curve
+        }
+        count += sum(held != due.get(id, (None, 0)) for id, held in stored.items())
+    return count
 
 
 def unlearned(db: Database) -> int:
@@ -114,7 +119,7 @@ def rewrite(db: Database) -> int:
     count = 0
     with db.transaction():
         index.clear(db)
-        db.execute("UPDATE records SET q = NULL WHERE q IS NOT NULL")
+        db.execute("UPDATE records SET q = NULL, wrong = 0 WHERE q IS NOT NULL OR wrong <> 0")
         for page in _pages(db, RECORDS):
             records.save_rows(db, [RECORDS.decode(row) for row in page])
             steps = db.rows("SELECT * FROM steps WHERE run IN :ids", ids=[r["id"] for r in page])

@@ -17,7 +17,7 @@ from hardwon.store.table import Table
 R = TypeVar("R", bound=Record)
 
 _COLUMNS = ("id", "kind", "key", "type", "status", "project", "agent", "session", "reward", "text")
-_NOT_DATA = {*_COLUMNS, "pinned", "origin", "created", "updated", "q", "steps"}
+_NOT_DATA = {*_COLUMNS, "pinned", "origin", "created", "updated", "q", "wrong", "steps"}
 _FILTERED = (
     "id, kind, key, type, status, project, agent, session, pinned, superseded, created, arrival"
 )
@@ -34,6 +34,8 @@ RECORDS = Table(
     shared=True,
 )
 TOMBSTONES = Table("tombstones", ("id", "project"), shared=True)
+UNRATED: Row = {"q": None, "wrong": 0, "superseded": 0}
+"""The columns that each store works out for itself, before it has done so."""
 
 
 def save(db: Database, records: Iterable[R]) -> list[R]:
@@ -58,8 +60,8 @@ def save_rows(db: Database, rows: Sequence[Row]) -> list[Record]:
         if lineages and (loose := [row["id"] for row in stored if not row["lineage"]]):
             # An older version that has lost its key is no longer behind any other.
             db.execute("UPDATE records SET superseded = 0 WHERE id IN :ids", ids=loose)
-        utility = rewards.refresh(db, ids)
-        saved = [from_row(row | {"q": utility.get(row["id"]), "superseded": 0}) for row in stored]
+        rated = rewards.refresh(db, ids)
+        saved = [from_row(row | UNRATED | rated.get(row["id"], {})) for row in stored]
         index.put(db, saved)
         superseded = _settle(db, lineages | {row["lineage"] for row in stored if row["lineage"]})
         return [r.replace(status="superseded") if r.id in superseded else r for r in saved]
@@ -180,6 +182,7 @@ def _from_row(row: Row) -> Record:
         **fields,
         pinned=bool(row["pinned"]),
         q=NEUTRAL_Q if utility is None else utility,
+        wrong=row["wrong"],
         origin=row["origin"],
         created=clock.from_ms(row["created"]),
         updated=clock.from_ms(row["updated"]),

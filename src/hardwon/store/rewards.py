@@ -1,4 +1,4 @@
-"""Rewards, and the utility `q` that follows from them.
+"""Rewards, and the utility `q` and the "wrong" marks that follow from them.
 
 Each reward is a row of its own and `q` is replayed from them in time order, so feedback from two
 machines both counts and every store arrives at the same figure.
@@ -6,15 +6,15 @@ machines both counts and every store arrives at the same figure.
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import partial
 from itertools import accumulate
 
 from hardwon import clock
 from hardwon.records import Record, Value, derived_id, new_id
-from hardwon.records.base import NEUTRAL_Q
-from hardwon.store.database import Database
+from hardwon.records.base import NEUTRAL_Q, STRIKING_MARKS
+from hardwon.store.database import Database, Row
 from hardwon.store.table import Table
 
 REWARDS = Table(
@@ -23,6 +23,11 @@ REWARDS = Table(
     ids=("id", "record", "run"),
     shared=True,
 )
+MARKING_REWARD = 0.5
+"""Feedback this far below zero says "wrong", and this far above it, "helpful"."""
+
+_Curve = list[tuple[int, float, float, str | None]]
+"""For each reward that stands: when it came, its size, `q` after it, and the run that gave it."""
 
 
 class Point(Value):
@@ -53,16 +58,26 @@ def add(
 
 
 def withdraw(db: Database, run: str, records: Collection[str]) -> None:
-    """Take back a run's rewards for these records. The rows stay, empty, so that this travels."""
+    """Take back a run's rewards for these records."""
     rows = db.rows(
         "SELECT id, record, run, project, created FROM rewards"
         " WHERE run = :run AND record IN :records",
         run=run,
         records=records,
     )
-    with db.transaction():
-        REWARDS.put(db, [row | {"reward": None} for row in rows])
-        refresh(db, records)
+    _empty(db, rows)
+
+
+def withdraw_feedback(db: Database, record: str, *, every: bool) -> int:
+    """Take back a record's latest feedback, or all of it, and return how many rewards that was."""
+    rows = db.rows(
+        "SELECT id, record, run, project, created FROM rewards"
+        " WHERE record = :record AND run IS NULL AND reward IS NOT NULL"
+        f" ORDER BY created DESC, id DESC{'' if every else ' LIMIT 1'}",
+        record=record,
+    )
+    _empty(db, rows)
+    return len(rows)
 
 
 def given_by(db: Database, runs: Collection[str]) -> dict[str, dict[str, float]]:
@@ -99,26 +114,60 @@ def outlook(db: Database, record: str, start: float) -> list[float]:
     return list(accumulate(given, partial(_moved, rate), initial=start))[1:]
 
 
-def refresh(db: Database, records: Collection[str] | None = None) -> dict[str, float]:
-    """Work out `q` again, for these records or for all, and return it where there are rewards."""
+def refresh(db: Database, records: Collection[str] | None = None) -> dict[str, Row]:
+    """Work out `q` and `wrong` again, for these records or for all, and retire the fixes that sink.
+
+    Return the columns that this sets, for each record that has had rewards.
+    """
     if records is None:
         records = db.column("SELECT DISTINCT record FROM rewards")
-    utility = {id: curve[-1][2] if curve else None for id, curve in _replay(db, records).items()}
-    if utility:
-        db.execute_many(
-            "UPDATE records SET q = :q WHERE id = :id",
-            [{"id": id, "q": q} for id, q in utility.items()],
-        )
-    return {id: q for id, q in utility.items() if q is not None}
+    rated: dict[str, Row] = {
+        id: {
+            "id": id,
+            "q": curve[-1][2] if curve else None,
+            "wrong": wrong_marks(reward for _, reward, _, run in curve if run is None),
+        }
+        for id, curve in _replay(db, records).items()
+    }
+    if not rated:
+        return {}
+    db.execute_many("UPDATE records SET q = :q, wrong = :wrong WHERE id = :id", rated.values())
+    if sunk := db.column(
+        "SELECT id FROM records WHERE id IN :ids AND kind = 'fix' AND status = 'verified'"
+        f" AND (wrong >= {STRIKING_MARKS} OR q <= 0)",
+        ids=rated,
+    ):
+        db.execute("UPDATE records SET status = 'retired' WHERE id IN :ids", ids=sunk)
+    return rated | {id: rated[id] | {"status": "retired"} for id in sunk}
+
+
+def wrong_marks(feedback: Iterable[float]) -> int:
+    """How many "wrong" marks stand after this feedback. A "helpful" cancels one earlier mark.
+
+    >>> wrong_marks([1, -1, -1, -0.2, 1])
+    1
+    """
+    standing = 0
+    for reward in feedback:
+        if reward <= -MARKING_REWARD:
+            standing += 1
+        elif reward >= MARKING_REWARD and standing:
+            standing -= 1
+    return standing
+
+
+def _empty(db: Database, rows: list[Row]) -> None:
+    """Withdraw rewards. Their rows stay, since a deletion would not travel."""
+    with db.transaction():
+        REWARDS.put(db, [row | {"reward": None} for row in rows])
+        refresh(db, {row["record"] for row in rows})
 
 
 def _moved(rate: float, q: float, reward: float) -> float:
     return q + rate * (reward - q)
 
 
-def _replay(
-    db: Database, records: Collection[str]
-) -> dict[str, list[tuple[int, float, float, str | None]]]:
+def _replay(db: Database, records: Collection[str]) -> dict[str, _Curve]:
     rows = db.tuples(
         "SELECT records.id, records.reward, rewards.reward, rewards.created, rewards.run"
         " FROM rewards JOIN records ON records.id = rewards.record"
@@ -126,7 +175,7 @@ def _replay(
         records=records,
     )
     rate = db.settings.learning_rate if rows else 0.0
-    found: dict[str, list[tuple[int, float, float, str | None]]] = {}
+    found: dict[str, _Curve] = {}
     for id, start, reward, created, run in rows:
         curve = found.setdefault(id, [])
         if reward is not None:

@@ -32,6 +32,11 @@ def pinned(context: Context) -> list[Note]:
     return sorted(standing, key=_place)
 
 
+def loaded(context: Context) -> list[Note]:
+    """The pinned notes that a session starts with: none that is struck, and marked ones last."""
+    return sorted((note for note in pinned(context) if not note.is_struck), key=lambda n: n.wrong)
+
+
 def pin(context: Context, text: str, role: str = "fact", *, evidence: Sequence[str] = ()) -> Note:
     """Pin a statement. If it is pinned already, that note gains the evidence and is returned."""
     db = context.db

@@ -50,7 +50,7 @@ class _Facts:
             self.unknown = claims.listed(context, status="unknown")
             self.lines = journal.read(context, self.today, JOURNAL_LINES)[::-1]
             self.line_count = records.count(db, journal.lines_of(context, self.today))
-            self.pinned = curated.pinned(context)
+            self.pinned = curated.loaded(context)
             self.experiments = experiments.overview(context)
 
 
@@ -190,6 +190,7 @@ def _note(note: Note, width: int) -> str:
     if not label and note.section:
         label = f"{one_line(note.section, width // 4)}: "
     text = one_line(note.text, width)
+    label = f"({note.wrong_label}) {label}" if note.wrong else label
     return f"- {label}{text}" + (f" (`hardwon get {note.id}`)" if text.endswith("…") else "")
 
 

@@ -2,7 +2,17 @@
 
 from hardwon.learn.fixes.course import Course
 from hardwon.learn.fixes.follow import courses
-from hardwon.learn.fixes.ledger import applied, learn, rebuild, unlearn
+from hardwon.learn.fixes.ledger import applied, learn, rebuild, refresh, unlearn
 from hardwon.learn.fixes.lookup import advice, find
 
-__all__ = ["Course", "advice", "applied", "courses", "find", "learn", "rebuild", "unlearn"]
+__all__ = [
+    "Course",
+    "advice",
+    "applied",
+    "courses",
+    "find",
+    "learn",
+    "rebuild",
+    "refresh",
+    "unlearn",
+]

@@ -31,7 +31,7 @@ def learn(db: Database, runs: Sequence[Run]) -> None:
         versions = tables.versions(db, _lineages(runs))
         older = {id for _, id in versions} - set(dict(versions).values())
         touched = tables.remove_runs(db, {run.id for run in runs} | older)
-        _refresh(db, touched | _add(db, [run for run in runs if run.id not in older]))
+        refresh(db, touched | _add(db, [run for run in runs if run.id not in older]))
 
 
 def unlearn(db: Database, doomed: Sequence[Record]) -> None:
@@ -45,7 +45,7 @@ def unlearn(db: Database, doomed: Sequence[Record]) -> None:
         touched = tables.remove_runs(db, [*(run.id for run in runs), *heirs.values()])
         for batch in with_steps(db, list(heirs.values())):
             touched |= _add(db, batch)
-        _refresh(db, touched - gone)
+        refresh(db, touched - gone)
 
 
 def rebuild(db: Database) -> None:
@@ -55,7 +55,7 @@ def rebuild(db: Database) -> None:
         touched = set(records.find_ids(db, Filter(kinds=["fix"])))
         for batch in with_steps(db, tables.runs_with_failures(db, Filter(kinds=["run"]))):
             touched |= _add(db, batch)
-        _refresh(db, touched)
+        refresh(db, touched)
 
 
 def applied(fix: Fix, run: Run) -> bool | None:
@@ -178,7 +178,8 @@ def _add(db: Database, runs: Sequence[Run]) -> set[str]:
     return {row["fix"] for row in stored}
 
 
-def _refresh(db: Database, ids: Collection[str]) -> None:
+def refresh(db: Database, ids: Collection[str]) -> None:
+    """Sum up these fixes again from their attempts."""
     if not ids:
         return
     fixes: list[Fix] = []

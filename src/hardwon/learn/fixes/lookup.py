@@ -43,11 +43,12 @@ class Question:
             own = key if key in self.lines else self.endings[key] if key == fix.signature else None
             if own is not None and self._suits(fix, self.lines[own]):
                 distance = 2 * self.signatures.index(own) + (own != fix.signature)
-                matches[fix.id] = (distance, fix if fix.q > 0 else _retired(fix))
+                matches[fix.id] = (distance, fix)
         ranked = sorted(
             matches.values(),
             key=lambda match: (
                 match[1].status != "verified",
+                match[1].wrong,
                 match[0],
                 -self._promise(match[1]),
                 -match[1].created.timestamp(),
@@ -119,6 +120,8 @@ def advice(fixes: Sequence[Fix]) -> str:
 
 def standing(fix: Fix) -> str:
     """A fix's record in a few words."""
+    if fix.wrong:
+        return f"{standing(fix.replace(wrong=0))}, {fix.wrong_label}"
     if fix.status == "flaky":
         return "flaky, passed with no change"
     if fix.status == "dead_end":
@@ -126,11 +129,6 @@ def standing(fix: Fix) -> str:
     record = f"worked in {counted(fix.worked, 'run')}"
     record += f", failed in {fix.failed:,}" if fix.failed else ""
     return f"retired, {record}" if fix.status == "retired" else record
-
-
-def _retired(fix: Fix) -> Fix:
-    """Feedback, too, can sink a fix."""
-    return fix.replace(status="retired") if fix.status == "verified" else fix
 
 
 def _fixes(filed: Iterable[tuple[str, str]], found: Mapping[str, object]) -> list[tuple[str, Fix]]:

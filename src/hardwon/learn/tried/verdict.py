@@ -107,7 +107,7 @@ def _candidates(
         ids += attempts.with_step(db, only, question.names, 1, LISTED) if question.names else []
         more = records.get_many(db, [id for id in ids if id not in found])
         found |= {id: more[id] for id in ids if id in more}
-        found = {id: record for id, record in found.items() if not _repeats_others(record)}
+        found = {id: r for id, r in found.items() if not (r.is_struck or _repeats_others(r))}
         lookup.load_steps(db, found.values())
     return found, {match.id: match for match, _ in members}, question
 

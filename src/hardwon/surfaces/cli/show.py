@@ -41,6 +41,7 @@ def whole(record: Record, *, full: bool = False) -> str:
         "origin": record.origin,
         "status": record.status + (", pinned" if record.pinned else ""),
         "q": f"{record.q:.2f}",
+        "feedback": record.wrong_label + (", so kept from agents" if record.is_struck else ""),
         "metadata": json.dumps(record.metadata, ensure_ascii=False) if record.metadata else None,
     }
     if isinstance(record, Run):
@@ -55,7 +56,8 @@ def whole(record: Record, *, full: bool = False) -> str:
 
 
 def _columns(record: Record) -> tuple[str, str, str]:
-    return record_id(record.id), dim(day(record.created)), _label(record)
+    mark = f", {record.wrong_label}" if record.wrong else ""
+    return record_id(record.id), dim(day(record.created)), _label(record) + mark
 
 
 def _label(record: Record) -> str:

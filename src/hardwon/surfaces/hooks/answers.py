@@ -127,5 +127,5 @@ def _advise(context: Context, event: Event, reply: Reply) -> None:
 
     found = find(context, event.output, event.command or None, FIXES_SHOWN, dead_ends=True)
     seen = reply.seen() if found else set()
-    fresh = [fix for fix in found if fix.id not in seen and fix.status != "retired"]
+    fresh = [f for f in found if f.id not in seen and f.status != "retired" and not f.is_struck]
     reply.add("failure", advice(fresh), list(fresh))

@@ -54,7 +54,7 @@ class Caller:
             shown = self._inject(result.text, [hit.record for hit in result.hits], event)
             return shown or "Nothing in memory bears on this."
         if method == "fixes":
-            found = result[:FIXES_SHOWN]
+            found = [fix for fix in result if not fix.is_struck][:FIXES_SHOWN]
             return self._inject(advice(found), found, "tool") or "No fix is known for this error."
         if result is None:
             what = "open run" if method == "resume" else "record"

@@ -52,6 +52,7 @@ def _fields(value: Value) -> list[tuple[str, Any]]:
 
 def _brief(record: Record) -> dict[str, Any]:
     fields = {name: plain(getattr(record, name, None)) for name in _BRIEF}
+    fields["wrong"] = record.wrong or None
     return _filled(fields | {"q": round(record.q, 2), "text": clip(record.text, ENTRY_CHARS)})
 
 
@@ -59,7 +60,7 @@ def _whole(record: Record) -> dict[str, Any]:
     fields = {name: plain(v) for name, v in _fields(record) if name not in _BOOKKEEPING}
     if isinstance(record, Run):  # its text and its commands only repeat the other fields
         fields |= {"text": None, "commands": None, "steps": list(map(_step, record.steps))}
-    return _filled(fields | {"q": round(record.q, 2)})
+    return _filled(fields | {"q": round(record.q, 2), "wrong": record.wrong or None})
 
 
 def _step(step: Step) -> str | dict[str, Any]:

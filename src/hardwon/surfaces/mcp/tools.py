@@ -61,6 +61,13 @@ class Use:
         return self.operation.call(memory, arguments)
 
 
+class Undo(Use):
+    """Chosen only by its `op`: a rating that lacks its reward must not take back another."""
+
+    def fit(self, given: dict[str, Any]) -> tuple[bool, int]:
+        return False, 0
+
+
 class Tool:
     """A tool with several uses takes `op` to choose one. Without it, the arguments choose."""
 
@@ -202,8 +209,10 @@ TOOLS = [
     Tool(
         "feedback",
         "rate(id, reward): say how useful a record was, from -1 (misled) to 1 (just right)."
+        " undo(id): take that back."
         " decide(accept, reject): answer curation proposals, by id.",
         rate=Use("feedback", "id reward"),
+        undo=Undo("undo_feedback", "id"),
         decide=Use("decide", "accept reject"),
     ),
     Tool(

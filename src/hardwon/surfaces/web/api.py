@@ -29,7 +29,7 @@ READING = """
 WRITING = """
     write write_many edit pin forget record correct feedback shown resume checkpoint finish
     claim settle log curate decide add_experiment update_experiment resolve_experiment
-    promote_experiment
+    promote_experiment undo_feedback
 """.split()
 
 _PROJECT = "A project's name, `*` for all, or empty for global records. Default: the server's."

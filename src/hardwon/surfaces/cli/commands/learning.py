@@ -42,17 +42,30 @@ def tried(app: App, what: tuple[str, ...]) -> None:
 # A negative reward looks like an option.
 @command("learn", context_settings={"ignore_unknown_options": True})
 @click.argument("id_or_key")
-@click.argument("reward", type=float)
-def feedback(app: App, id_or_key: str, reward: float) -> None:
+@click.argument("reward", type=float, required=False)
+@click.option("--undo", is_flag=True, help="Take back the latest feedback.")
+@click.option("--undo-all", is_flag=True, help="Take back all feedback.")
+def feedback(app: App, id_or_key: str, reward: float | None, undo: bool, undo_all: bool) -> None:
     """Say how useful a record was, from -1 to 1.
+
+    -0.5 or less marks it wrong. One mark demotes it, and two keep it from agents.
 
     \b
     Examples:
       hardwon feedback 7k2m9qx4tb1c 1
       hardwon feedback package-manager -0.5
+      hardwon feedback package-manager --undo
     """
-    record = app.memory.feedback(id_or_key, reward)
-    app.answer(record, f"{record.id}  q {record.q:.2f}, {status(record.status)}")
+    if (reward is not None) == (undo or undo_all):
+        raise click.UsageError("Give either a reward or --undo.")
+    if reward is None:
+        record = app.memory.undo_feedback(id_or_key, every=undo_all)
+    else:
+        record = app.memory.feedback(id_or_key, reward)
+    facts = filter(None, [f"q {record.q:.2f}", status(record.status), record.wrong_label])
+    app.answer(record, f"{record.id}  {', '.join(facts)}")
+    if record.is_struck:
+        app.remark(f"Agents are no longer told it. To undo: hardwon feedback {record.id} --undo")
 
 
 @command("learn")
@@ -179,6 +192,7 @@ def _skill(skill: Note) -> str:
     facts = [f"q {skill.q:.2f}"]
     facts += [f"from {counted(len(skill.evidence), 'record')}"] if skill.evidence else []
     facts += [skill.status] if skill.status != "active" else []
+    facts += [skill.wrong_label] if skill.wrong else []
     return f"{record_id(skill.id)}  {dim(', '.join(facts))}\n{indented(clip(skill.text, 1200))}"
 
 

@@ -5,7 +5,7 @@ import { call, server } from "./api.js";
 import { choice, dialog, field, notify } from "./dialogs.js";
 import { h } from "./dom.js";
 import { capital, oneLine, score } from "./format.js";
-import { titleOf } from "./rows.js";
+import { isStruck, titleOf } from "./rows.js";
 import { button } from "./widgets.js";
 
 export const NOTE_TYPES = {
@@ -26,15 +26,22 @@ const ACCURACY = {
 
 export function rate(record) {
   const give = (reward) => async () => {
-    const { q } = await call("feedback", { id: record.id, reward });
-    done(
-      `Marked ${reward > 0 ? "helpful" : "wrong"}. Its utility went from ${score(record.q)} to ${score(q)}.`,
-    );
+    const now = await call("feedback", { id: record.id, reward });
+    const moved = `Its utility went from ${score(record.q)} to ${score(now.q)}.`;
+    const struck = isStruck(now) ? " Agents are no longer told it." : "";
+    done(`Marked ${reward > 0 ? "helpful" : "wrong"}. ${moved}${struck}`);
   };
   return [
     action("Helpful", record, give(1), { glyph: "up" }),
     action("Wrong", record, give(-1), { glyph: "down" }),
   ];
+}
+
+export function undoFeedback(record) {
+  return action("Undo", record, async () => {
+    await call("undo_feedback", { id: record.id });
+    done("The latest feedback is taken back.");
+  });
 }
 
 export function pin(note) {

@@ -15,6 +15,7 @@ export const EVENTS = {
   tool: "Asked by the agent",
   run: "Start of a run",
 };
+export const STRIKING_MARKS = 2;
 const USUAL_TERM_MS = 14 * 86400 * 1000;
 
 /** The whole row leads to `href`, apart from the links and buttons in it. */
@@ -49,6 +50,15 @@ export function statusOf(record) {
     return "overdue";
   if (record.status === "active") return record.pinned ? "pinned" : "";
   return record.status;
+}
+
+export function isStruck(record) {
+  return record.wrong >= STRIKING_MARKS;
+}
+
+export function wrongBadge(record) {
+  const label = record.wrong > 1 ? `Marked wrong ${times(record.wrong)}` : "Marked wrong";
+  return record.wrong > 0 && badge(isStruck(record) ? "struck" : "doubted", label);
 }
 
 export function glyphOf(record) {
@@ -96,7 +106,7 @@ export function recordRow(record, overrides = {}) {
       record.agent,
       record.kind !== "journal" && utility(record),
     ],
-    side: status && badge(status),
+    side: [wrongBadge(record), status && badge(status)],
     ...overrides,
   });
 }

@@ -16,8 +16,8 @@ export const AGES = {
 
 const TONES = {
   good: ["success", "verified", "confirmed", "fixed", "passed", "pin"],
-  bad: ["failure", "dead_end", "refuted"],
-  warn: ["partial", "flaky", "overdue", "unpin", "weak"],
+  bad: ["failure", "dead_end", "refuted", "struck"],
+  warn: ["partial", "flaky", "overdue", "unpin", "weak", "doubted"],
   info: ["open", "ongoing", "pinned", "merge"],
 };
 

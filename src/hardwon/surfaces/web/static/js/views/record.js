@@ -10,6 +10,7 @@ import {
   pin,
   rate,
   resolve,
+  undoFeedback,
 } from "../actions.js";
 import { link, recordLink } from "../address.js";
 import { call } from "../api.js";
@@ -25,10 +26,21 @@ import {
   number,
   oneLine,
   score,
+  when,
 } from "../format.js";
 import { icon } from "../icons.js";
 import { region } from "../loading.js";
-import { deadline, glyphOf, injectionRow, recordRow, rowsFor, statusOf, titleOf } from "../rows.js";
+import {
+  deadline,
+  glyphOf,
+  injectionRow,
+  isStruck,
+  recordRow,
+  rowsFor,
+  statusOf,
+  titleOf,
+  wrongBadge,
+} from "../rows.js";
 import {
   abridged,
   badge,
@@ -82,6 +94,7 @@ function page(found, { content, tools, about }) {
         capital(found.type ?? found.kind),
         found.key && h("code", found.key),
         status && badge(status),
+        wrongBadge(found),
       ),
       found.kind === "fix" ? h("h1.mono", title) : h("h1", prose(title)),
       h(".tools", isRated && rate(found), tools, forget(found)),
@@ -319,5 +332,16 @@ async function rewards(found) {
       "p.padded.muted",
       "No rewards yet. Feedback moves it, and so do the outcomes of the runs that it briefs.",
     );
-  return h(".padded", utilityCurve(found, points));
+  const latest = points.findLast((point) => !point.run);
+  return h(
+    ".padded",
+    utilityCurve(found, points),
+    isStruck(found) && h("p.muted", "Agents are not told it while two marks stand."),
+    latest &&
+      h(
+        ".feedback",
+        h("span.muted", `Latest feedback: ${score(latest.reward)}, ${when(latest.at)}`),
+        undoFeedback(found),
+      ),
+  );
 }

@@ -4,7 +4,7 @@ import { sparkline } from "../charts.js";
 import { h } from "../dom.js";
 import { counted, headed } from "../format.js";
 import { region } from "../loading.js";
-import { projectOf, recordRow, statusOf, utility } from "../rows.js";
+import { projectOf, recordRow, statusOf, utility, wrongBadge } from "../rows.js";
 import { badge, empty, heading, paged, prose, tabs, time } from "../widgets.js";
 
 const LINES_SHOWN = 6;
@@ -64,6 +64,7 @@ function skillRow({ skill, rewards }) {
       projectOf(skill),
     ],
     side: [
+      wrongBadge(skill),
       status && badge(status),
       rewards.length > 0 && sparkline(skill, rewards),
       h("b", utility(skill)),
