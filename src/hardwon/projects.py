@@ -7,6 +7,7 @@ the repository's folder. Hooks come here, so git's files are read and git is nev
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from datetime import datetime
 
 from hardwon import clock, limits
@@ -63,6 +64,23 @@ def of_working_folder(db: Database, folder: str) -> tuple[str | None, list[str]]
     # The folder's own name is that of the records written before it had a remote.
     former = [seen[here]] if here in seen and is_renamed(seen[here], name) else []
     return name, _with_aliases(db, name, here, *former)
+
+
+def is_excluded(patterns: Sequence[str], *names: str | None) -> bool:
+    """Whether a pattern matches one of the projects or paths, or any whole parts of it."""
+    if not patterns:
+        return False
+    from fnmatch import fnmatchcase
+
+    for pattern in patterns:
+        if pattern.startswith(("./", "../")) or pattern in (".", ".."):
+            pattern = os.path.realpath(pattern)
+        pattern = os.path.expanduser(pattern).replace("\\", "/").rstrip("/").lower()
+        shape = f"{'' if pattern.startswith('/') else '*/'}{pattern.replace('[', '[[]')}/*"
+        for name in filter(None, names):
+            if fnmatchcase("/" + name.replace("\\", "/").strip("/").lower() + "/", shape):
+                return True
+    return False
 
 
 def listing(db: Database) -> list[Project]:

@@ -34,6 +34,8 @@ class Settings(Value):
     """Regular expressions for more secrets to remove."""
     exclude: list[str] = []
     """Projects and paths that ingest leaves out; ``*`` matches anything."""
+    share_fixes: bool = True
+    """Whether a fix about a tool is offered to the other projects, when they have none."""
 
 
 LEARNING = ("learning_rate", "skill_runs", "skill_q", "demote_q", "anti_pattern_runs")
@@ -43,6 +45,10 @@ LEARNING = ("learning_rate", "skill_runs", "skill_q", "demote_q", "anti_pattern_
 def checked(name: str, value: Any) -> Any:
     """Return `value` if the setting `name` can take it."""
     default = Settings.DEFAULTS[limits.check_choice("setting", name, Settings.FIELDS)]
+    if isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise InvalidInput(f"{name} must be true or false, not {value!r:.80}")
+        return value
     if isinstance(default, int):
         return limits.check_count(name, value, least=1)
     if isinstance(default, float):

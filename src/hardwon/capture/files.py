@@ -1,11 +1,10 @@
-"""Find the files that may be transcripts, and the ones that the user wants left out."""
+"""Find the files that may be transcripts."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterator
 
 from hardwon.capture.readers import every_reader
 from hardwon.capture.source import COMPRESSED
@@ -35,16 +34,3 @@ def below(folder: str, unreadable: Callable[[OSError], None]) -> Iterator[str]:
             stem, suffix = os.path.splitext(name)
             if re.search(_CANDIDATE, name) and not (suffix in COMPRESSED and stem in present):
                 yield os.path.join(real, name)
-
-
-def is_excluded(patterns: Sequence[str], *names: str | None) -> bool:
-    """Whether a pattern matches one of the projects or paths, or any whole parts of it."""
-    for pattern in patterns:
-        if pattern.startswith(("./", "../")) or pattern in (".", ".."):
-            pattern = os.path.realpath(pattern)
-        pattern = os.path.expanduser(pattern).replace("\\", "/").rstrip("/").lower()
-        shape = f"{'' if pattern.startswith('/') else '*/'}{pattern.replace('[', '[[]')}/*"
-        for name in filter(None, names):
-            if fnmatchcase("/" + name.replace("\\", "/").strip("/").lower() + "/", shape):
-                return True
-    return False

@@ -21,6 +21,7 @@ from hardwon.capture.reading import Reading
 from hardwon.capture.report import Report
 from hardwon.context import Context
 from hardwon.errors import HardwonError, StoreError
+from hardwon.projects import is_excluded
 from hardwon.records import Run, derived_id
 from hardwon.store import index, records, sources
 
@@ -140,7 +141,7 @@ class Ingest:
                     path = os.path.realpath(path) if named or os.path.islink(path) else path
                     if not stat.S_ISREG(status.st_mode):
                         raise OSError("not a regular file")
-                    if files.is_excluded(self._exclude, path):
+                    if is_excluded(self._exclude, path):
                         self._report.skip("excluded file")
                     elif path not in seen:
                         seen.add(path)
@@ -172,7 +173,7 @@ class Ingest:
         session = None
         with self._excusing(file.path):
             session = Reading(file.path, ()).opening()
-        if session is None or files.is_excluded(self._exclude, session.folder):
+        if session is None or is_excluded(self._exclude, session.folder):
             return None
         return file.path, session
 
@@ -251,9 +252,9 @@ class Ingest:
     def _placed(self, run: Run, session: Session, atlas: Atlas) -> Run | None:
         context = self._context
         project = None
-        if not files.is_excluded(self._exclude, session.folder):
+        if not is_excluded(self._exclude, session.folder):
             project = atlas.project_of(session) or self._homeless
-        if files.is_excluded(self._exclude, session.folder, project):
+        if is_excluded(self._exclude, session.folder, project):
             self._report.skip("run in an excluded project")
             return None
         if (live := session.recorded) and (

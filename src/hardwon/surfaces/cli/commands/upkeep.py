@@ -144,13 +144,15 @@ def _new_value(name: str, old: Any, values: Sequence[str], add: bool, remove: bo
         return [item for item in old if item not in values]
     if add or remove or len(values) > 1:
         raise InvalidInput(f"{name} takes one value, not a list")
+    if isinstance(old, bool):
+        return click.BOOL.convert(values[0], None, None)
     with suppress(ValueError):
         return type(old)(values[0])
     return values[0]  # to be refused, with the range that it should be in
 
 
 def _spell(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else str(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | bool) else str(value)
 
 
 def _report(findings: Sequence[Finding]) -> str:
