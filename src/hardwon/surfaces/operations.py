@@ -156,6 +156,7 @@ _STEP = Annotated[
                     ("action", "string"),
                     ("output", "string"),
                     ("failed", "boolean"),
+                    ("unknown", "boolean"),
                 )
             },
             "required": ["action"],

@@ -106,10 +106,18 @@ def _run_sections(run: Run, full: bool) -> Iterator[str]:
 
 
 def _step(number: int, step: Step, full: bool) -> str:
-    mark = click.style("x", fg="red") if step.failed else " "
+    mark, ending = " ", ""
+    if step.failed:
+        mark = click.style("x", fg="red")
+    elif step.refused:
+        mark, ending = "-", "refused by the user" if step.refused == "user" else "refused by a rule"
+    elif step.unknown:
+        mark, ending = "?", "result unknown"
     line = f"{number:>3} {mark} {step.action if full else one_line(step.action, 140)}"
+    if ending:
+        line += f"  {dim(f'({ending})')}"
     if full:
         detail = "\n".join(filter(None, (step.change, step.output)))
     else:
-        detail = clip(step.output.strip(), 400) if step.failed else ""
+        detail = clip(step.output.strip(), 400) if step.failed or step.refused else ""
     return "\n".join([line, *(f"        {dim(part)}" for part in detail.splitlines())])

@@ -66,6 +66,10 @@ def _whole(record: Record) -> dict[str, Any]:
 def _step(step: Step) -> str | dict[str, Any]:
     if step.failed:
         return {"action": step.action, "failed": True, "output": step.output}
+    if step.refused:
+        return _filled({"action": step.action, "refused": step.refused, "output": step.output})
+    if step.unknown:
+        return _filled({"action": step.action, "unknown": True, "change": step.change})
     return {"action": step.action, "change": step.change} if step.change else step.action
 
 

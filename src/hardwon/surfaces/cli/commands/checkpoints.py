@@ -76,9 +76,16 @@ def checkpoint(app: App, context: str | None, agent: str | None, **arguments: An
 @click.option("--key", "-k", help="The run's key or id. Default: the agent's only open run.")
 @click.option("--output", default="", help="What the action printed, or - for standard input.")
 @click.option("--failed", is_flag=True, help="The action failed.")
+@click.option("--unknown", is_flag=True, help="Nothing shows how the action ended.")
 @options.as_agent
 def step(
-    app: App, action: str, key: str | None, output: str, failed: bool, agent: str | None
+    app: App,
+    action: str,
+    key: str | None,
+    output: str,
+    failed: bool,
+    unknown: bool,
+    agent: str | None,
 ) -> None:
     """Add an action and its output to an open run.
 
@@ -86,7 +93,7 @@ def step(
     Example:
       hardwon step "make report" --key weekly --failed --output - < make.log
     """
-    taken = Step(action, read_stdin() if output == "-" else output, failed)
+    taken = Step(action, read_stdin() if output == "-" else output, failed, unknown=unknown)
     run = app.memory.using(agent=agent).checkpoint(key, steps=[taken])
     app.answer(run, run.id)
 

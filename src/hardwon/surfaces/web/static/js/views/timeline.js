@@ -13,6 +13,7 @@ const LEAST_FOLDED = 4;
 const OPENED = 20;
 /** Of an action, in the line that stands for its step. */
 const SURELY_SHOWN = 60;
+const REFUSALS = { user: "Refused by the user", rule: "Refused by a rule" };
 const GLYPHS = { edit: "edit", look: "look", other: "more" };
 const ENDINGS = {
   fixed: "Fixed",
@@ -48,6 +49,7 @@ export function timeline(steps, setbacks) {
   const fixed = setbacks.filter(({ status }) => status === "fixed");
   const isCure = (at) =>
     steps[at].role !== "look" &&
+    !steps[at].refused &&
     fixed.some(({ start, end }) => Math.max(start, end - LEAST_FOLDED) < at && at < end);
   let failures = 0;
   const draw = (at) => {
@@ -69,6 +71,7 @@ export function timeline(steps, setbacks) {
     if (
       isShort ||
       step.failed ||
+      step.refused ||
       ends.has(at) ||
       isCure(at) ||
       at === wanted ||
@@ -106,7 +109,7 @@ function fold(positions, steps, draw) {
 }
 
 function stepItem(step, at, ended, { isOpen, isWanted, isCure }) {
-  const passed = !step.failed && ended.some(({ status }) => CURED.includes(status));
+  const passed = !step.failed && !step.unknown && ended.some(({ status }) => CURED.includes(status));
   const look = step.failed ? "bad" : passed ? "good" : isCure ? "info" : "";
   const glyph = step.failed ? "cross" : passed ? "check" : (GLYPHS[step.role] ?? "run");
   const line = oneLine(step.action, 160);
@@ -120,7 +123,7 @@ function stepItem(step, at, ended, { isOpen, isWanted, isCure }) {
         step.change && diff(step.change),
         step.output
           ? abridged(step.output, code)
-          : !step.change && h("p.muted", "No output was kept."),
+          : !step.change && h("p.muted", step.refused ? "No reason was given." : "No output was kept."),
       ),
     );
   const details = h(
@@ -131,6 +134,8 @@ function stepItem(step, at, ended, { isOpen, isWanted, isCure }) {
       h("span.position", at + 1),
       h("span.action", line),
       step.failed && badge("failure", "Failed"),
+      step.unknown && badge("unknown", "Result unknown"),
+      step.refused && badge("unknown", REFUSALS[step.refused]),
     ),
   );
   if (isOpen) fill();
