@@ -140,3 +140,12 @@ def test_token_ids_are_the_librarys(model_folder):
         assert ours.ids(text) == list(library.encode(text, padding=None, truncation=cut).ids)
 
     agree()
+
+
+def test_an_experiment_of_like_meaning_is_flagged(memory):
+    memory.add_experiment("Open at 6am", "Takings rise above 400 a day")
+    memory.resolve_experiment("1", "refuted", "3 customers came")
+    memory.add_experiment("Sell rye bread", "It goes by noon")
+    again = memory.add_experiment("Unlock the doors early in the morning", "Commuters drop in")
+    assert [(one.key, one.status) for one in again.similar] == [("EXP-001", "refuted")]
+    assert memory.add_experiment("Buy a second mixer", "Less waiting").similar == []

@@ -286,3 +286,17 @@ def test_secrets_reach_no_file_and_keys_that_differ_in_one_stay_apart(file_memor
 def test_a_claim_is_true_only_for_the_caller_who_may_act(file_memory):
     assert [bool(file_memory.claim("mail")) for _ in range(2)] == [True, False]
     assert [bool(file_memory.once("report", list)) for _ in range(2)] == [True, False]
+
+
+def test_a_failed_action_is_told_of_for_a_week_in_its_own_project(memory, time):
+    with pytest.raises(ZeroDivisionError):
+        memory.once("invoices", lambda: 1 / 0)
+    other = memory.using(project="other")
+    assert "invoices" not in str(other.orient())
+    other.once("invoices", lambda: None)
+    time.pass_(days=6)
+    assert "ZeroDivisionError" in str(memory.orient())
+    (finding,) = [one for one in other.doctor() if one.name == "actions"]
+    assert finding.status == "warning" and "in shop, failed: ZeroDivisionError" in finding.detail
+    time.pass_(days=2)
+    assert "invoices" not in str(memory.orient())

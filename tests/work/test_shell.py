@@ -44,6 +44,18 @@ def test_once_passes_on_a_failure_and_allows_a_retry(cli):
     assert cli.json("once", "mail", *python("pass"))["granted"]
 
 
+def test_the_next_start_is_told_of_a_failed_command_and_why(cli):
+    send = python("print('connecting'); raise OSError('the relay refused the sender')")
+    assert "Traceback" in cli("once", "mail", *send, exit_code=1).stderr
+    for told in (cli("orient"), cli("doctor")):
+        assert "mail" in told.stdout and "OSError: the relay refused the sender" in told.stdout
+    assert "Traceback" in cli.json("claims")[0]["error"]
+    cli("once", "mail", *python("print('quota is used up'); exit(2)"), exit_code=2)
+    assert "quota is used up" in cli("orient").stdout and "relay" not in cli("orient").stdout
+    cli("once", "mail", *python("pass"))
+    assert "mail" not in cli("orient").stdout + cli("doctor").stdout
+
+
 def test_a_command_that_was_cut_short_is_unknown_until_settled(cli):
     cli("once", "mail", *python("exit(137)"), exit_code=76)
     assert "hardwon settle" in cli("once", "mail", *python("pass"), exit_code=76).stderr

@@ -37,6 +37,21 @@ def get(db: Database, id: str) -> Row | None:
     return CLAIMS.decode(rows[0]) if rows else None
 
 
+def left_failed(db: Database, projects: Sequence[str | None] | None, since: int) -> list[Row]:
+    """The attempts that failed since then, and that no other has followed. Newest first."""
+    within, parameters = in_projects(projects)
+    rows = db.rows(
+        f"SELECT * FROM claims AS own WHERE status = 'failed' AND claimed >= :since AND {within}"
+        " AND NOT EXISTS (SELECT 1 FROM claims WHERE digest = own.digest"
+        "  AND claimed >= own.claimed AND (claimed > own.claimed OR seq > own.seq)"
+        "  AND (project IS NULL OR own.project IS NULL OR project = own.project))"
+        " ORDER BY claimed DESC, seq DESC",
+        since=since,
+        **parameters,
+    )
+    return [CLAIMS.decode(row) for row in rows]
+
+
 def find(
     db: Database,
     projects: Sequence[str | None] | None,

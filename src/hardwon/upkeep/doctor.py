@@ -17,12 +17,13 @@ from hardwon.store.database import Database
 from hardwon.store.faults import Damaged, Forbidden
 from hardwon.store.filters import Filter
 from hardwon.store.location import is_server
-from hardwon.text.shorten import counted
-from hardwon.work import watchdog
+from hardwon.text.shorten import counted, one_line
+from hardwon.work import claims, watchdog
 
 PATIENCE = 5.0
 """Seconds after which a store counts as locked, or its server as dead."""
 LEAST_FREE_BYTES = 32 * 2**20
+ACTIONS_LISTED = 5
 
 _REBUILD = "Run `hardwon doctor --rebuild`."
 _RESTORE = (
@@ -55,6 +56,7 @@ def examine(context: Context) -> list[Finding]:
         "integrity": _integrity,
         "index": _index,
         "model": _model,
+        "actions": _actions,
     }
     found: list[Finding] = []
     for name, check in checks.items():
@@ -138,6 +140,26 @@ def _model(context: Context) -> Iterator[Finding]:
         detail, remedy = pgvector.diagnose(context.db)
         status = "warning" if remedy else "ok"
         yield Finding(name="pgvector", status=status, detail=detail, remedy=remedy)
+
+
+def _actions(context: Context) -> Iterator[Finding]:
+    """The `once` actions that need someone. Cron often runs them in another project's folder."""
+    everywhere = context.in_project("*")
+    waiting = claims.left_failed(everywhere) + claims.listed(everywhere, status="unknown")
+    for claim in waiting[:ACTIONS_LISTED]:
+        what = f"{one_line(claim.key, 80)}, begun {claim.claimed:%Y-%m-%d %H:%M} UTC"
+        what += f" in {claim.project}" if claim.project not in (None, context.project) else ""
+        if claim.status == "failed":
+            detail = f"{what}, failed: {one_line(claims.why_failed(claim), 300)}"
+            remedy = f"Run it again. If it was done another way: `hardwon settle {claim.id} done`."
+        else:
+            detail = f"{what}, has no result"
+            remedy = f"Check whether it took effect, then `hardwon settle {claim.id} done|failed`."
+        yield Finding(name="actions", status="warning", detail=detail, remedy=remedy)
+    if waiting[ACTIONS_LISTED:]:
+        detail = f"{len(waiting) - ACTIONS_LISTED:,} more failed or have no result"
+        remedy = "Run `hardwon claims --all-projects`."
+        yield Finding(name="actions", status="warning", detail=detail, remedy=remedy)
 
 
 def _failed(name: str, db: Database, error: StoreError) -> Finding:

@@ -18,6 +18,8 @@ from hardwon.store.faults import retried
 from hardwon.work import liveness, periods
 
 LONGEST_LEASE = timedelta(days=30)
+FAILURE_TOLD_FOR = timedelta(days=7)
+"""After this long without another try, a failed action counts as given up."""
 
 
 class Claim(Value):
@@ -131,6 +133,18 @@ def listed(
         limit=None if status in UNSETTLED else limit,
     )
     return [found for found in map(_from_row, rows) if status in (None, found.status)][:limit]
+
+
+def left_failed(context: Context) -> list[Claim]:
+    """The actions that failed lately and have not been tried since, newest first."""
+    since = clock.to_ms(clock.now() - FAILURE_TOLD_FOR)
+    return list(map(_from_row, claims.left_failed(context.db, context.visible, since)))
+
+
+def why_failed(claim: Claim) -> str:
+    """The line that says what went wrong: of the error, or of what `settle` was told."""
+    told = claim.error or claim.result
+    return str(told).strip().partition("\n")[0] if told else "no error was recorded"
 
 
 def _digest(key: str) -> str:

@@ -48,6 +48,7 @@ class _Facts:
             self.open = _open_runs(context, self.agent)
             self.open_count = records.count(db, runs.open_filter(context))
             self.unknown = claims.listed(context, status="unknown")
+            self.failed = claims.left_failed(context)
             self.lines = journal.read(context, self.today, JOURNAL_LINES)[::-1]
             self.line_count = records.count(db, journal.lines_of(context, self.today))
             self.pinned = curated.loaded(context)
@@ -103,6 +104,13 @@ def _sections(facts: _Facts, width: int, room: int) -> list[Section]:
             command="claims --status unknown",
             total=len(facts.unknown),
             entries=[_claim(claim, facts.zone, width) for claim in facts.unknown[:most]],
+        ),
+        Section(
+            heading="Failed actions (not tried again)",
+            noun="failed action",
+            command="claims --status failed",
+            total=len(facts.failed),
+            entries=[_claim(claim, facts.zone, width) for claim in facts.failed[:most]],
         ),
         Section(
             heading=f"Journal, {facts.today} ({facts.zone})",
@@ -182,7 +190,8 @@ def _run(run: Run, facts: _Facts, width: int) -> str:
 
 def _claim(claim: Claim, zone: tzinfo, width: int) -> str:
     when = claim.claimed.astimezone(zone)
-    return f"- {claim.id} {one_line(claim.key, width)}: begun {when:%Y-%m-%d %H:%M}, no result"
+    ending = one_line(claims.why_failed(claim), width) if claim.status == "failed" else "no result"
+    return f"- {claim.id} {one_line(claim.key, width)}: begun {when:%Y-%m-%d %H:%M}, {ending}"
 
 
 def _note(note: Note, width: int) -> str:

@@ -9,11 +9,14 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import IO, TextIO
 
 from hardwon.errors import Uncertain
+from hardwon.text.secrets import scrub
+from hardwon.toolchains import failures
 
 KEPT_BYTES = 16_000
-"""The end of the command's output is its stored result."""
+"""The end of the command's output is its stored result, or its stored error."""
 DRAIN_SECONDS = 2
 """A program that the command left in the background may hold its output open for ever."""
 
@@ -25,46 +28,60 @@ _CUT_SHORT = (124, 129, 130, 137, 143)
 class Failed(Exception):
     """The command could not start, or said that it failed."""
 
-    def __init__(self, message: str, exit_code: int) -> None:
-        super().__init__(message)
+    def __init__(self, ending: str, exit_code: int, printed: str = "") -> None:
+        """The message is the `ending` with its cause on one line, and then all that was printed."""
+        printed = scrub(printed).strip()
+        cause = failures.cause(printed) or printed.rpartition("\n")[2]
+        rest = "" if printed == cause else f"\n{printed}"
+        super().__init__(f"{ending}: {cause}{rest}" if printed else ending)
+        self.ending = ending
         self.exit_code = exit_code
 
 
 def run(command: Sequence[str], *, show: bool) -> str:
     """Run a command and return the end of its output, which `show` also passes on as it comes."""
     try:
-        child = subprocess.Popen(command, stdout=subprocess.PIPE)
+        child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     except OSError as error:
         code = 127 if isinstance(error, FileNotFoundError) else 126
         raise Failed(f"{command[0]} could not be started: {error.strerror}", code) from None
-    kept = bytearray()
-    reader = threading.Thread(target=_read, args=(child, kept, show), daemon=True)
+    output, errors = bytearray(), bytearray()
+    streams = [
+        (child.stdout, output, sys.stdout if show else None),
+        (child.stderr, errors, sys.stderr),
+    ]
+    readers = [threading.Thread(target=_read, args=stream, daemon=True) for stream in streams]
     with _passing_signals_to(child) as received:
-        reader.start()
+        for reader in readers:
+            reader.start()
         code = child.wait()
-        reader.join(DRAIN_SECONDS)
+        for reader in readers:
+            reader.join(DRAIN_SECONDS / len(readers))
     if code < 0:
         raise Uncertain(f"{command[0]} was ended by signal {-code}")
     if code in _CUT_SHORT or (code and received):
         raise Uncertain(f"{command[0]} was cut short, with status {code}")
     if code:
-        raise Failed(f"{command[0]} exited with status {code}", code)
+        raise Failed(f"{command[0]} exited with status {code}", code, _text(errors or output))
+    return _text(output)
+
+
+def _text(kept: bytearray) -> str:
     return bytes(kept).decode("utf-8", "replace").rstrip("\r\n")
 
 
-def _read(child: subprocess.Popen[bytes], kept: bytearray, show: bool) -> None:
-    assert child.stdout
-    with child.stdout:
-        while chunk := os.read(child.stdout.fileno(), 65_536):
+def _read(pipe: IO[bytes], kept: bytearray, echo: TextIO | None) -> None:
+    with pipe:
+        while chunk := os.read(pipe.fileno(), 65_536):
             kept += chunk
             if len(kept) > KEPT_BYTES:
                 # Cut between lines if there are any: half a secret would not be recognised.
                 cut = len(kept) - KEPT_BYTES
                 del kept[: kept.find(b"\n", cut, -1) + 1 or cut]
-            if show:
+            if echo:
                 with suppress(OSError, ValueError):  # a closed pipe must not stop the action
-                    sys.stdout.buffer.write(chunk)
-                    sys.stdout.buffer.flush()
+                    echo.buffer.write(chunk)
+                    echo.buffer.flush()
 
 
 @contextmanager

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import re
+from array import array
+from operator import mul
 
 from hardwon.context import Context
-from hardwon.recall import search
+from hardwon.recall import search, semantic
 from hardwon.recall.match import Match
-from hardwon.records import Experiment, Record
+from hardwon.records import Experiment
 from hardwon.work.experiments import calibration
 from hardwon.work.experiments.listing import visible
 
 MOST_SIMILAR = 3
+TITLES_COMPARED = 20
+ALIKE_TITLES = 0.35
+"""The cosine from which two titles name the same deed. Unrelated ones stay below 0.3."""
 
 # "I think", "seems", "looks good", "should work".
 _OPINION = re.compile(
@@ -69,12 +75,30 @@ def on_category(context: Context, new: Experiment) -> list[str]:
 
 def resembling(context: Context, title: str, hypothesis: str = "") -> list[Experiment]:
     """The logged experiments that are about the same thing, closest first."""
-    groups = search.ranked(
-        context,
-        search.cut(f"{title}\n{hypothesis}"),
-        context.only(kinds=["experiment"]),
-        MOST_SIMILAR,
-        admit=Match.is_relevant,
-    )
-    found: list[Record] = [group.best for group in groups[:MOST_SIMILAR]]
-    return [record for record in found if isinstance(record, Experiment)]
+    only = context.only(kinds=["experiment"])
+    query = search.cut(f"{title}\n{hypothesis}")
+    groups = search.ranked(context, query, only, MOST_SIMILAR, admit=Match.is_relevant)
+    found = {group.best.id: group.best for group in groups}
+    found |= {one.id: one for one in _titled_alike(context, title)}
+    return [one for one in found.values() if isinstance(one, Experiment)][:MOST_SIMILAR]
+
+
+def _titled_alike(context: Context, title: str) -> list[Experiment]:
+    """The experiments that did the same in other words, where recall by meaning is on.
+
+    Titles are compared alone: a hypothesis words the hope, which would drown what was done.
+    """
+    model = semantic.usable_model(context)
+    if model is None:
+        return []
+    own = model.embed(title)
+    near = search.ranked(context, title, context.only(kinds=["experiment"]), TITLES_COMPARED)
+    logged = [group.best for group in near[:TITLES_COMPARED] if isinstance(group.best, Experiment)]
+    cosines = {one.id: _cosine(own, model.embed(one.title)) for one in logged}
+    alike = (one for one in logged if cosines[one.id] >= ALIKE_TITLES)
+    return sorted(alike, key=lambda one: -cosines[one.id])
+
+
+def _cosine(one: bytes, other: bytes) -> float:
+    first, second = array("b", one), array("b", other)
+    return sum(map(mul, first, second)) / (math.hypot(*first) * math.hypot(*second) or 1)

@@ -65,7 +65,7 @@ def once(app: App, key: str, program: tuple[str, ...], per: str | None, agent: s
         failure = error
     app.answer(claim, "" if claim.granted else _result(claim))
     if isinstance(failure, child.Failed):
-        app.remark(f"{failure}. The action may be retried.")
+        app.remark(f"{failure.ending}. The action may be retried.")
         raise SystemExit(failure.exit_code)
     if failure:
         app.remark(f"{failure}.")
