@@ -12,6 +12,7 @@ from hardwon import projects
 from hardwon.capture import clues
 from hardwon.capture.events import Session
 from hardwon.learn.absorb import absorb
+from hardwon.learn.playbook.lines import kind_of
 from hardwon.lookup import load_steps
 from hardwon.records import Run
 from hardwon.store import projects as known
@@ -211,7 +212,8 @@ def _move(db: Database, old: str, new: str) -> None:
     for start in range(0, len(ids), 50):
         with db.transaction():
             found = records.get_many(db, ids[start : start + 50]).values()
-            moved = [record.replace(project=new) for record in found]
+            # The runs teach their playbook anew under the new name.
+            moved = [record.replace(project=new) for record in found if not kind_of(record)]
             load_steps(db, moved)
             records.save(db, [record for record in moved if not isinstance(record, Run)])
             absorb(db, [record for record in moved if isinstance(record, Run)])

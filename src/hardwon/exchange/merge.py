@@ -31,6 +31,9 @@ Batch = Mapping[Table, Sequence[Row]]
 STEPS_AT_ONCE = 1_000
 """About how many steps one transaction takes in, so that other writers never wait long."""
 
+_DERIVED_TYPES = ("skill", "error", "insight")
+"""The types of the notes that a store may work out for itself."""
+
 
 class Changes(Value):
     """What a merge did to the store that it went into."""
@@ -188,7 +191,7 @@ class Merger:
             runs = [run for run in records.get_many(db, ids).values() if isinstance(run, Run)]
             lookup.load_steps(db, runs)
             absorb.learn_from(db, sorted(runs, key=lambda run: (run.created, run.id)))
-        if lessons := [row["id"] for row in arrived if row["type"] in ("skill", "error")]:
+        if lessons := [row["id"] for row in arrived if row["type"] in _DERIVED_TYPES]:
             absorb.reconsider(db, lessons)
 
     def _newer(self, table: Table, rows: Sequence[Row]) -> list[Row]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from hardwon import lookup
 from hardwon.learn import episodes, fixes, promotion, utility
+from hardwon.learn.playbook import ledger as playbook
 from hardwon.learn.summary import describe
 from hardwon.records import Record, Run
 from hardwon.store import attempts, injections, records, steps
@@ -42,6 +43,7 @@ def learn_from(db: Database, runs: Sequence[Run]) -> None:
     """Bring what is derived up to date with runs that are stored, and carry their steps."""
     with db.transaction():
         fixes.learn(db, runs)
+        playbook.review(db, playbook.learn(db, runs))
         _consider(db, utility.pay(db, runs), runs)
 
 
@@ -55,11 +57,14 @@ def relearn(db: Database) -> None:
     """Work out all that is derived afresh, from the stored runs and the present settings."""
     with db.transaction():
         fixes.rebuild(db)
+        topics = playbook.clear(db)
         ids = records.find_ids(db, Filter(kinds=["run"], superseded=True))
         for start in range(0, len(ids), BATCH):
             runs = _runs(db, ids[start : start + BATCH])
             lookup.load_steps(db, runs)
             utility.pay(db, runs)
+            topics |= playbook.learn(db, runs)
+        playbook.review(db, topics)
         for start in range(0, len(ids), BATCH):  # only now is every `q` final
             promotion.file(db, _runs(db, ids[start : start + BATCH]))
         promotion.review(db, attempts.intents(db, ids), ids)
@@ -83,10 +88,12 @@ def retract(db: Database, doomed: Sequence[Record], *, for_good: bool = True) ->
                 changed.update(attempts.good(db, intent))
         changed |= utility.recant(db, runs)
         fixes.unlearn(db, doomed)
+        topics = playbook.topics_of(db, doomed)
         if for_good:
             records.bury(db, doomed)
         else:
             records.delete(db, ids)
+        playbook.review(db, topics)
         injections.settle(db, records.forgotten(db, runs))
         _consider(db, changed, intents=intents)
 
@@ -97,6 +104,7 @@ def _consider(
     found = records.get_many(db, ids)
     # A fix that rewards had retired may have risen again.
     fixes.refresh(db, [r.id for r in found.values() if (r.kind, r.status) == ("fix", "retired")])
+    playbook.reconsider(db, found.values())
     absent = promotion.intents_of_absent(db, set(ids) - found.keys())
     changed = {run.id: run for run in runs} | found
     promotion.consider(db, list(changed.values()), {*intents, *absent})

@@ -87,7 +87,7 @@ class Journal(Base):
         """The briefing for the start of a session; empty if there is nothing to say.
 
         It holds the open task, unknown actions, today's last five journal lines, pinned notes and
-        a line on experiments, and says what it left out.
+        a line on experiments, and says what it left out. The playbook takes the room that is left.
 
         Args:
             max_tokens: The most tokens, at four characters each. Default: 800.

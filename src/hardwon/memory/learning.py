@@ -15,6 +15,7 @@ from hardwon.store.faults import retried
 from hardwon.store.rewards import Point
 
 if TYPE_CHECKING:
+    from hardwon.learn.playbook.lines import Playbook
     from hardwon.learn.stats import Injection, Period, Stats
     from hardwon.learn.tried import Tried
 
@@ -125,6 +126,18 @@ class Learning(Base):
         from hardwon.learn.tried import tried
 
         return tried(self._context, what)
+
+    @retried
+    def playbook(self) -> Playbook:
+        """What the project's runs teach together: its checks, its traps and its people's habits.
+
+        It is one screen of lines, each with an `id`, a `kind`, a `text` and a count of `sessions`.
+        A line is a note, so it can be rated, edited and forgotten. What the project's AGENTS.md,
+        CLAUDE.md or GEMINI.md already says is left out.
+        """
+        from hardwon.learn.playbook import reading
+
+        return reading.playbook(self._context)
 
     def skills(self, *, retired: bool = False) -> list[Note]:
         """Skills, promoted or written, the most useful first. `retired` adds demoted ones."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from datetime import tzinfo
 
 from hardwon.context import Context
+from hardwon.learn.playbook import lines, reading
 from hardwon.recall.briefing import CHARS_PER_TOKEN, Briefing
 from hardwon.recall.hits import Hit
 from hardwon.records import Note, Record, Run, Value
@@ -53,10 +55,11 @@ class _Facts:
             self.line_count = records.count(db, journal.lines_of(context, self.today))
             self.pinned = curated.loaded(context)
             self.experiments = experiments.overview(context)
+            self.playbook = [note for note in reading.standing(context) if not note.pinned]
 
 
 def orient(context: Context, max_tokens: int | None = None) -> Briefing:
-    """Open runs, unknown actions, today's journal, pinned notes and experiments; or nothing."""
+    """Open work, today's journal, pinned notes, experiments and the playbook; or nothing."""
     room = (MAX_TOKENS if max_tokens is None else max_tokens) * CHARS_PER_TOKEN
     facts = _Facts(context)
     for width in WIDTHS:
@@ -70,9 +73,15 @@ def orient(context: Context, max_tokens: int | None = None) -> Briefing:
     if len(text) > room:
         counts = _share(sections, room)
         text = _compose(sections, counts)
-    if not sections or len(text) > room:
+    # The playbook takes the room that is left. Only pinned notes take a start past its limit.
+    pinned = sum(len(_note(note, width)) + 1 for note in facts.pinned)
+    spare = min(room, reading.MAX_TOKENS * CHARS_PER_TOKEN + pinned) - len(text) - bool(sections)
+    playbook = reading.fitting(facts.playbook, min(spare, reading.ROOM))
+    if not (sections or playbook) or len(text) > room:
         return Briefing()
+    text = _compose(sections, counts, playbook)
     shown = [r for section, n in zip(sections, counts, strict=True) for r in section.records[:n]]
+    shown += playbook
     hits = [Hit(record=r, text=one_line(r.text, width), score=1.0, relevance=1.0) for r in shown]
     return Briefing(text=text, hits=hits)
 
@@ -156,17 +165,19 @@ def _share(sections: list[Section], room: int) -> list[int]:
     return counts
 
 
-def _compose(sections: list[Section], counts: list[int]) -> str:
-    lines, left_out = [], []
+def _compose(sections: list[Section], counts: list[int], playbook: Sequence[Note] = ()) -> str:
+    told, left_out = [], []
     for section, count in zip(sections, counts, strict=True):
         if entries := section.entries[:count]:
-            lines += [f"# {section.heading}", *(entries[::-1] if section.newest_last else entries)]
+            told += [f"# {section.heading}", *(entries[::-1] if section.newest_last else entries)]
         if rest := section.total - count:
             what = "experiments" if section.noun == "experiment" else counted(rest, section.noun)
             left_out.append(f"{what} (`hardwon {section.command}`)")
+    if playbook:
+        told.append(lines.compose(playbook))
     if left_out:
-        lines.append(f"Left out: {', '.join(left_out)}.")
-    return markers.frame("\n".join(lines))
+        told.append(f"Left out: {', '.join(left_out)}.")
+    return markers.frame("\n".join(told))
 
 
 def _run(run: Run, facts: _Facts, width: int) -> str:

@@ -1,0 +1,187 @@
+"""Habits: the wishes that people keep having, and the rules that they stated as lasting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+
+from hardwon.learn.playbook import vocabulary as words
+from hardwon.learn.playbook.drafts import Draft, Sighting
+from hardwon.learn.playbook.wishes import ASK, CORRECTION, RULE, Wish
+from hardwon.text import everyday
+
+LEAST_SESSIONS = {ASK: 3, CORRECTION: 2, RULE: 1}
+"""In how many sessions a wish of each force must be made."""
+MOST_HABITS = 30
+SAME = 0.6
+"""Two wishes with this share of their terms in common are the same."""
+_COMPARED = 25
+
+
+class _Said:
+    """A wish, where it was made, and the subjects that it can be filed under."""
+
+    def __init__(self, wish: Wish, sighting: Sighting) -> None:
+        self.wish, self.sighting = wish, sighting
+        self.terms = {*wish.wants, *(f"not {term}" for term in wish.shuns)}
+        self.subjects = subjects(wish)
+        self.replaces: list[_Said] = []
+        """The earlier wishes that this one overturned."""
+
+
+def drafts(seen: Sequence[Sighting], claimed: Callable[[Iterable[str]], set[str]]) -> list[Draft]:
+    """The habits in a project's sightings, which come newest first.
+
+    `claimed` picks the subjects whose lines somebody has edited, rated or forgotten. They take
+    their wishes first, so that such a line does not come back under another subject.
+    """
+    said = _standing([_Said(Wish(*w), sighting) for sighting in seen for w in sighting.data[::-1]])
+    groups: dict[str, list[_Said]] = {}
+    for one in said:
+        for subject in one.subjects:
+            groups.setdefault(subject, []).append(one)
+    groups = {subject: group for subject, group in groups.items() if _is_habit(group)}
+    first = claimed(groups)
+    found: list[Draft] = []
+    taken: set[_Said] = set()
+    while groups and len(found) < MOST_HABITS:
+        subject = min(groups, key=lambda name: (name not in first, -_sessions(groups[name]), name))
+        typical = _typical(groups[subject])
+        members = set(groups.pop(subject))
+        group = [s for s in said if s in members or (s not in taken and _is_same(s, typical))]
+        taken.update(group)
+        found.append(_draft(subject, typical, group))
+        left = ((name, [s for s in others if s not in taken]) for name, others in groups.items())
+        groups = {name: others for name, others in left if _is_habit(others)}
+    return found
+
+
+def subjects(wish: Wish) -> list[str]:
+    """The pairs of terms that could say what a wish is about.
+
+    "add more unit tests" gives ``add unit``, ``add test`` and ``unit test``. A pair counts if it is
+    about how work is done, or is much of the wish.
+    """
+    found = []
+    for prefix, side in (("", wish.wants), ("not ", wish.shuns)):
+        if not side:
+            continue
+        verb, *rest = side
+        pairs = [(verb, term) for term in rest[:3]] + list(pairwise(rest[:6]))
+        for pair in pairs:
+            is_chore = wish.force == ASK and words.CHORES.issuperset(pair)
+            is_practice = not words.PRACTICES.isdisjoint(pair)
+            is_most = len(side) <= 5 or (wish.force != ASK and pair[0] == verb)
+            is_telling = not everyday.generic().issuperset(pair)
+            if not is_chore and (is_practice or (is_most and is_telling)):
+                found.append(prefix + " ".join(pair))
+        found += (prefix + term for term in side[:6] if term in words.SUBJECTS)
+        if wish.force != ASK and not found:
+            found.append(prefix + " ".join(side[:3]))
+    return found
+
+
+def _standing(said: list[_Said]) -> list[_Said]:
+    """The wishes, newest first, without a fork's copies and those that were overturned."""
+    once = list({(one.sighting.created, one.wish.text): one for one in said}.values())
+    kept: list[_Said] = []
+    later: dict[str, list[_Said]] = {}
+    for one in once:
+        rivals = {other for term in one.terms for other in later.get(term, ())}
+        opposed = [other for other in rivals if _opposes(other.wish, one.wish)]
+        # One plain request is an exception to a rule, and not its end.
+        if any(o.wish.force != ASK for o in opposed) or _sessions(opposed) > 1:
+            for other in opposed:
+                other.replaces.append(one)
+            continue
+        kept.append(one)
+        for term in _contraries(one.wish):
+            later.setdefault(term, []).append(one)
+    return kept
+
+
+def _contraries(wish: Wish) -> set[str]:
+    """The terms, one of which any opposite wish has."""
+    rivals = {r for row in words.RIVALS if row.intersection(wish.wants) for r in row}
+    return {*_objects(wish.shuns), *(f"not {t}" for t in _objects(wish.wants)), *rivals}
+
+
+def _opposes(later: Wish, earlier: Wish) -> bool:
+    """Whether one wish forbids what the other wants, or chooses its rival."""
+    if _is_about(later.shuns, earlier.wants) or _is_about(earlier.shuns, later.wants):
+        return True
+    if later.force == ASK or later.wants[:1] != earlier.wants[:1]:
+        return False
+    new, old = set(later.wants), set(earlier.wants)
+    return any(row & (new - old) and row & (old - new) and new - row <= old for row in words.RIVALS)
+
+
+def _is_about(shunned: list[str], wanted: list[str]) -> bool:
+    if not shunned or not wanted:
+        return False
+    is_same_verb = shunned[0] == wanted[0] or {shunned[0], wanted[0]} <= _WEAK_VERBS
+    return is_same_verb and set(_objects(shunned)) <= set(wanted)
+
+
+_WEAK_VERBS = {"add", "use", "run", "updat", "touch", "edit", "bother"}
+
+
+def _objects(side: list[str]) -> list[str]:
+    return side[1:] or side
+
+
+def _is_habit(group: Sequence[_Said]) -> bool:
+    if not group:
+        return False
+    # What is only ever asked as the task itself is the project's work, and not a way of doing it.
+    if all(one.wish.opens for one in group):
+        return False
+    if any(_is_often(one.replaces) for one in group):
+        return True
+    return _is_often(group)
+
+
+def _is_often(group: Sequence[_Said]) -> bool:
+    return any(
+        _sessions([one for one in group if one.wish.force >= force]) >= least
+        for force, least in LEAST_SESSIONS.items()
+    )
+
+
+def _sessions(group: Iterable[_Said]) -> int:
+    """In how many sessions the wishes were made. The copies of one message count once."""
+    return len(set({one.wish.source or id(one): one.sighting.session for one in group}.values()))
+
+
+def _overlap(one: _Said, other: _Said) -> float:
+    return len(one.terms & other.terms) / len(one.terms | other.terms)
+
+
+def _is_same(one: _Said, other: _Said) -> bool:
+    return _overlap(one, other) >= SAME
+
+
+def _typical(group: Sequence[_Said]) -> _Said:
+    """The wish to quote: a stated rule, or else the one most like the others that stands alone."""
+    force = max(one.wish.force for one in group)
+    recent = group[:_COMPARED]
+
+    def merit(one: _Said) -> float:
+        points_back = re.search(r"(?i)\b(?:this|that|these|those|it|them)\b", one.wish.text)
+        return sum(_overlap(one, other) for other in recent) * (0.6 if points_back else 1)
+
+    return max(
+        [one for one in group if one.wish.force == RULE] if force == RULE else recent, key=merit
+    )
+
+
+def _draft(subject: str, typical: _Said, group: Sequence[_Said]) -> Draft:
+    sessions = _sessions(group)
+    return Draft(
+        subject=subject,
+        text=typical.wish.text,
+        sightings=[one.sighting for one in group],
+        sessions=sessions,
+        rank=sessions + 2 * max(one.wish.force for one in group),
+    )

@@ -1,0 +1,211 @@
+"""Keep the lines in step with the runs.
+
+A run leaves a sighting under each topic that it bears on. A topic's lines follow from its latest
+sightings alone, so their cost does not grow with the history, and every store that has the same
+runs has the same lines, in whatever order the runs came.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+
+from hardwon import clock
+from hardwon.learn.playbook import checks, habits, lines, traps, usage, wishes
+from hardwon.learn.playbook.drafts import Draft, Sighting
+from hardwon.records import Note, Record, Run, derived_id
+from hardwon.store import attempts, derived, records
+from hardwon.store import playbook as tables
+from hardwon.store.database import Database, Row
+from hardwon.store.filters import Filter
+from hardwon.store.table import as_stored
+
+WINDOWS = {"check": 60, "trap": 60, "habit": 400, "pass": 200}
+"""How many of a topic's latest sightings are read."""
+EVIDENCE = 5
+"""How many runs a line cites."""
+KEPT_RANK = 1_000
+"""Of a line that stands only because a person reworded or pinned it."""
+
+
+def learn(db: Database, runs: Sequence[Run]) -> set[str]:
+    """File what stored runs show, in place of what they showed. Return the topics to `review`."""
+    ids = [run.id for run in runs]
+    touched = topics_of(db, runs)
+    tables.remove_runs(db, ids)
+    rows = [row for run in runs if run.status != "open" for row in _sightings(run)]
+    tables.SIGHTINGS.put(db, rows)
+    return touched | {row["topic"] for row in rows}
+
+
+def topics_of(db: Database, changed: Sequence[Record]) -> set[str]:
+    """The topics that may change with these records: runs, and lines themselves."""
+    runs = {record.id for record in changed if isinstance(record, Run)}
+    if any(record.lineage() for record in changed if record.id in runs):
+        runs |= attempts.versions(db, runs)
+    own = {note.metadata["topic"] for note in changed if lines.kind_of(note)}
+    return own | (tables.topics_of(db, runs) if runs else set())
+
+
+def reconsider(db: Database, changed: Iterable[Record]) -> None:
+    """Take in the lines among these records, which were rated or came from another store."""
+    if notes := [record for record in changed if lines.kind_of(record)]:
+        known = {row["id"] for row in tables.lines_of(db, topics_of(db, notes))}
+        tables.LINES.put(db, [_filed(note, None) for note in notes if note.id not in known])
+        review(db, topics_of(db, notes))
+
+
+def clear(db: Database) -> set[str]:
+    """Drop every sighting, and return the topics that have lines."""
+    found = records.find(db, Filter(kinds=["note"], type="insight"))
+    notes = [note for note in found if lines.kind_of(note)]
+    tables.clear(db)
+    tables.LINES.put(db, [_filed(note, None) for note in notes])
+    return topics_of(db, notes)
+
+
+def review(db: Database, touched: Collection[str]) -> None:
+    """Make, rewrite, retire or drop the lines of these topics."""
+    if not touched:
+        return
+    passes = {topic for topic in touched if _kind(topic) == "pass"}
+    topics = (set(touched) - passes) | (tables.watching(db, passes) if passes else set())
+    if not topics:
+        return
+    passed: dict[str, list[tuple[int, str]]] = {}
+    due: dict[str, tuple[Note, str | None]] = {}
+    for topic in sorted(topics):
+        project, drafts = _drafts(db, topic)
+        for draft in drafts:
+            note = _note(db, topic, project, draft)
+            watched = _topic("pass", project, draft.watches) if draft.watches else None
+            if watched and watched not in passed:
+                passed[watched] = tables.latest_sessions(db, watched, WINDOWS["pass"])
+            if watched and usage.is_outlived(draft, passed[watched]):
+                note.status = "retired"
+            due[note.id] = note, watched
+    _store(db, topics, due)
+
+
+def _sightings(run: Run) -> Iterator[Row]:
+    uses = usage.uses(run)
+    asked = wishes.of_run(run)
+    found = {
+        "check": checks.sightings(run, uses),
+        "trap": traps.sightings(run, uses),
+        "habit": {"": asked} if asked else {},
+        "pass": dict.fromkeys(usage.passes(uses)),
+    }
+    session = derived_id(run.session or run.id)
+    row = {"run": run.id, "session": session, "created": clock.to_ms(run.created)}
+    for kind, subjects in found.items():
+        lasting = kind == "habit" and any(wish.force == wishes.RULE for wish in asked)
+        for subject, data in subjects.items():
+            topic = _topic(kind, run.project, subject)
+            yield row | {"topic": topic, "lasting": int(lasting), "data": data}
+
+
+def _drafts(db: Database, topic: str) -> tuple[str | None, list[Draft]]:
+    """A topic's project, and the lines that its sightings give."""
+    kind = _kind(topic)
+    if kind not in lines.KINDS:
+        return None, []
+    rows = tables.latest(db, topic, WINDOWS[kind])
+    if not rows:
+        return None, []
+    if kind == "habit" and len(rows) == WINDOWS[kind]:
+        recent = {row["run"] for row in rows}
+        lasting = tables.latest(db, topic, WINDOWS[kind] // 2, lasting=True)
+        rows += (row for row in lasting if row["run"] not in recent)
+    project = rows[0]["project"]
+    seen = [Sighting(row["run"], row["session"], row["created"], row["data"]) for row in rows]
+    if kind == "habit":
+        return project, habits.drafts(seen, partial(_claimed, db, project))
+    return project, checks.drafts(seen) if kind == "check" else traps.drafts(seen)
+
+
+def _claimed(db: Database, project: str | None, subjects: Iterable[str]) -> set[str]:
+    """The subjects of the habits that somebody has edited, rated or forgotten."""
+    by_id = {derived_id("habit", project, subject): subject for subject in subjects}
+    return {by_id[id] for id in tables.touched_by_people(db, by_id)}
+
+
+def _note(db: Database, topic: str, project: str | None, draft: Draft) -> Note:
+    kind, text = _kind(topic), as_stored(db, draft.text)
+    return Note(
+        id=derived_id(kind, project, draft.subject),
+        type="insight",
+        text=text,
+        project=project,
+        created=clock.from_ms(draft.sightings[0].created),
+        evidence=list(dict.fromkeys(sighting.run for sighting in draft.sightings))[:EVIDENCE],
+        metadata={
+            "derived": kind,
+            "sessions": draft.sessions,
+            "rank": draft.rank,
+            "topic": topic,
+            "lesson": derived_id(kind, draft.lesson or draft.subject),
+            "digest": derived_id(text),
+        },
+    )
+
+
+def _store(db: Database, topics: Collection[str], due: dict[str, tuple[Note, str | None]]) -> None:
+    """Put the notes that are due in the place of the topics' present ones."""
+    filed = {row["id"]: row for row in tables.lines_of(db, topics)}
+    stored = records.get_many(db, filed.keys() | due.keys())
+    present = {id: note for id, note in stored.items() if isinstance(note, Note)}
+    gone = records.forgotten(db, {run for note in present.values() for run in note.evidence})
+    changed: dict[bool, list[Note]] = {False: [], True: []}
+    dropped = []
+    for id in sorted(present.keys() | due.keys()):
+        before, note = present.get(id), due[id][0] if id in due else None
+        if before:
+            note = _successor(before, note, gone)
+        if note is None:
+            dropped.append(id)
+        elif note != before:
+            # A store with fewer runs may have dropped the note with a forgotten one, and its pin.
+            changed[bool(before and gone.intersection(before.evidence))].append(note)
+    if dropped:
+        records.delete(db, dropped)
+    standing = set(present)
+    for send_again, notes in changed.items():
+        if notes:
+            standing.update(note.id for note in derived.save(db, notes, send_again=send_again))
+    rows = (_filed(*due[id]) for id in due if id in standing)
+    tables.LINES.put(db, [row for row in rows if row != filed.get(row["id"])])
+
+
+def _successor(before: Note, due: Note | None, gone: set[str]) -> Note | None:
+    """What becomes of a stored line. A person's wording stays, and so does a pinned line."""
+    digest = before.metadata.get("digest")
+    is_reworded = digest != derived_id(before.text)
+    if due is None:
+        if not is_reworded and not (before.pinned and gone.isdisjoint(before.evidence)):
+            return None
+        evidence = [id for id in before.evidence if id not in gone]
+        figures = {"sessions": 0, "rank": KEPT_RANK}
+        return before.replace(
+            evidence=evidence, metadata=before.metadata | figures, status="active"
+        )
+    return before.replace(
+        text=before.text if is_reworded else due.text,
+        metadata=due.metadata | ({"digest": digest} if is_reworded else {}),
+        status="active" if before.pinned else due.status,
+        evidence=due.evidence,
+        created=due.created,
+    )
+
+
+def _filed(note: Record, watches: str | None) -> Row:
+    topic = note.metadata["topic"]
+    return {"id": note.id, "project": note.project, "topic": topic, "watches": watches}
+
+
+def _topic(kind: str, project: str | None, subject: str) -> str:
+    return f"{kind} {derived_id(project, subject)}"
+
+
+def _kind(topic: str) -> str:
+    return topic.partition(" ")[0]

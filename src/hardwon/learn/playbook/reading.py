@@ -1,0 +1,84 @@
+"""Read a project's stored lines. Hooks call this, so it works nothing out and imports little."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from hardwon.context import Context
+from hardwon.learn.playbook import lines
+from hardwon.learn.playbook.lines import Playbook
+from hardwon.recall.briefing import CHARS_PER_TOKEN
+from hardwon.records import Note
+from hardwon.store import playbook as tables
+from hardwon.store import records
+from hardwon.text import markers
+
+MAX_TOKENS = 700
+ROOM = MAX_TOKENS * CHARS_PER_TOKEN - len(markers.frame(""))
+"""Characters for the text, so that it stays within `MAX_TOKENS` between the markers."""
+
+
+def playbook(context: Context) -> Playbook:
+    """The lines that fit on one screen. What `--write` put in an instruction file is among them."""
+    shown = fitting(standing(context, repeat_written=True), ROOM)
+    return Playbook(text=lines.compose(shown), lines=[lines.as_line(note) for note in shown])
+
+
+def habits(context: Context) -> list[Note]:
+    """A project's habits, the most asked first. `lines.entry` words one for a prompt."""
+    return standing(context, "habit")
+
+
+def standing(context: Context, kind: str = "", *, repeat_written: bool = False) -> list[Note]:
+    """The lines that are worth telling, by kind and then the most needed first.
+
+    Left out are those that are struck, that name a file which is gone, or that the project's
+    instruction files say already.
+    """
+    projects = context.visible
+    if projects is not None and context.project is not None:
+        # The checks of runs that had no project say nothing about this one.
+        projects = tuple(filter(None, projects))
+    found = map(records.from_row, tables.active(context.db, projects, kind))
+    notes = [note for note in found if isinstance(note, Note) and lines.kind_of(note)]
+    if not notes:
+        return []
+    from hardwon.learn.playbook import instructions
+
+    notes = _each_once(sorted(notes, key=_place))
+    told = [note for note in notes if not note.is_struck]
+    return instructions.still_news(context, told, repeat_written=repeat_written)
+
+
+def fitting(notes: Sequence[Note], room: int) -> list[Note]:
+    """Those of the lines that fit in `room` characters. The kinds take turns, so none starves."""
+    by_kind = [[note for note in notes if lines.kind_of(note) == kind] for kind in lines.KINDS]
+    chosen: set[str] = set()
+    headed: set[str] = set()
+    room += 1  # the last line has no line break
+    for turn in zip_longest(*by_kind):
+        for kind, note in zip(lines.KINDS, turn, strict=True):
+            if note is None:
+                continue
+            heading = 0 if kind in headed else len(f"# {lines.HEADINGS[kind]}\n")
+            if (cost := heading + len(lines.entry(note)) + 1) <= room:
+                room -= cost
+                chosen.add(note.id)
+                headed.add(kind)
+    return [note for note in notes if note.id in chosen]
+
+
+def _place(note: Note) -> tuple[int, int, int, str]:
+    kind = lines.KINDS.index(str(lines.kind_of(note)))
+    return kind, note.wrong, -lines.figure(note, "rank"), note.id
+
+
+def _each_once(notes: Sequence[Note]) -> list[Note]:
+    """One line for each lesson: two errors may have one remedy, and a project two names."""
+    first: dict[str, Note] = {}
+    for note in notes:
+        lesson = str(note.metadata.get("lesson", note.id))
+        if lesson not in first or note.is_struck:
+            first[lesson] = note
+    return list(first.values())

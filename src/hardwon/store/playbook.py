@@ -1,0 +1,88 @@
+"""What runs showed about the topics of a playbook, and which notes are its lines."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from hardwon.store import records
+from hardwon.store.database import Database, Row
+from hardwon.store.filters import in_projects
+from hardwon.store.table import Table
+
+SIGHTINGS = Table(
+    "sightings",
+    ("run", "topic", "session", "created", "lasting", "data"),
+    key=("run", "topic"),
+    json=("data",),
+    ids=("run", "topic", "session", "created", "lasting"),
+)
+LINES = Table(
+    "playbook_lines", ("id", "project", "topic", "watches"), ids=("id", "topic", "watches")
+)
+
+_STANDING = "FROM sightings CROSS JOIN records WHERE records.id = run AND superseded = 0"
+_NEWEST_FIRST = "ORDER BY sightings.created DESC, run DESC"
+
+
+def topics_of(db: Database, runs: Collection[str]) -> set[str]:
+    return set(db.column("SELECT topic FROM sightings WHERE run IN :runs", runs=runs))
+
+
+def remove_runs(db: Database, runs: Collection[str]) -> None:
+    db.execute("DELETE FROM sightings WHERE run IN :runs", runs=runs)
+
+
+def clear(db: Database) -> None:
+    db.execute("DELETE FROM sightings")
+    db.execute("DELETE FROM playbook_lines")
+
+
+def latest(db: Database, topic: str, most: int, *, lasting: bool = False) -> list[Row]:
+    """The newest sightings of a topic, newest first, each with its run's `project`."""
+    rows = db.rows(
+        "SELECT run, sightings.session, sightings.created, sightings.data, project"
+        f" {_STANDING} AND topic = :topic{' AND lasting = 1' if lasting else ''}"
+        f" {_NEWEST_FIRST} LIMIT {most:d}",
+        topic=topic,
+    )
+    return [SIGHTINGS.decode(row) for row in rows]
+
+
+def latest_sessions(db: Database, topic: str, most: int) -> list[tuple[int, str]]:
+    """The time and the session of a topic's newest sightings."""
+    return db.tuples(
+        f"SELECT sightings.created, sightings.session {_STANDING} AND topic = :topic"
+        f" {_NEWEST_FIRST} LIMIT {most:d}",
+        topic=topic,
+    )
+
+
+def watching(db: Database, topics: Collection[str]) -> set[str]:
+    """The topics of the lines that watch any of these."""
+    sql = "SELECT topic FROM playbook_lines WHERE watches IN :topics"
+    return set(db.column(sql, topics=topics))
+
+
+def lines_of(db: Database, topics: Collection[str]) -> list[Row]:
+    return db.rows("SELECT * FROM playbook_lines WHERE topic IN :topics", topics=topics)
+
+
+def active(db: Database, projects: Sequence[str | None] | None, kind: str = "") -> list[Row]:
+    """The rows of `records` for these projects' lines that still hold, or for one kind of them."""
+    condition, parameters = in_projects(projects)
+    own = f"SELECT id AS line FROM playbook_lines WHERE {condition} AND topic LIKE :kind"
+    rows = db.rows(
+        f"SELECT records.* FROM ({own}) AS own CROSS JOIN records"
+        " WHERE id = line AND status = 'active'",
+        kind=f"{kind}%",
+        **parameters,
+    )
+    return [records.RECORDS.decode(row) for row in rows]
+
+
+def touched_by_people(db: Database, ids: Iterable[str]) -> set[str]:
+    """Those of these lines that somebody has edited, pinned, rated or forgotten."""
+    ids = list(ids)
+    edited = db.column("SELECT id FROM records WHERE id IN :ids AND writer <> ''", ids=ids)
+    rated = db.column("SELECT record FROM rewards WHERE record IN :ids AND run IS NULL", ids=ids)
+    return {*edited, *rated, *records.forgotten(db, ids)}

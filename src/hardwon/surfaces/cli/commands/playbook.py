@@ -1,0 +1,45 @@
+"""playbook."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from hardwon.surfaces.cli.app import App, command
+from hardwon.surfaces.cli.style import bold, dim, record_id
+from hardwon.text.shorten import counted, one_line
+
+if TYPE_CHECKING:
+    from hardwon.learn.playbook.lines import Playbook
+
+
+@command("learn")
+def playbook(app: App) -> None:
+    """Show the project's checks, traps and habits.
+
+    Every session starts with them. Each line is a note: `get` leads to its runs, and `feedback`,
+    `edit` and `forget` take its id.
+
+    \b
+    Examples:
+      hardwon playbook
+      hardwon playbook --project shop --json
+    """
+    found = app.memory.playbook()
+    app.answer(found, lambda: shown(found))
+    if not found:
+        app.remark("Nothing has come up in several sessions of this project yet.")
+
+
+def shown(playbook: Playbook) -> str:
+    """The lines under their headings, each with its id and its count of sessions."""
+    from hardwon.learn.playbook.lines import HEADINGS, WIDTH
+
+    sections = []
+    for kind, lines in groupby(playbook, lambda line: line.kind):
+        rows = [bold(HEADINGS[kind])]
+        for line in lines:
+            count = dim(f"  {counted(line.sessions, 'session')}") if line.sessions else ""
+            rows.append(f"  {record_id(line.id)}  {one_line(line.text, WIDTH)}{count}")
+        sections.append("\n".join(rows))
+    return "\n\n".join(sections)
