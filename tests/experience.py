@@ -50,3 +50,11 @@ def hook_shows(memory, records, minute, *, session="s1", event="prompt", tokens=
             tokens=tokens,
             session=session,
         )
+
+
+def teach_habits(memory, *wishes):
+    """Have a person add each of these wishes to their task, in three sessions."""
+    for number, task in enumerate(("Round the totals", "Translate the receipts", "Add vouchers")):
+        name = f"{memory.project} {task}"
+        fields = {"followups": list(wishes), "source": "claude-code"}
+        ingested(memory, name, number * 1500, steps=[], session=name, task=task, **fields)

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import needs
 import pytest
+from experience import teach_habits
 
 from hardwon import Memory, Step, clock
 from hardwon.text import markers
@@ -202,6 +203,19 @@ def test_recording_teaches_a_fix_and_feedback_moves_q(host):
     assert host.json("tried", what="pip install pyyaml")["verdict"] == "worked"
     assert host.json("get", id=run["id"])["steps"][0]["output"] == MISSING_YAML
     assert host.json("feedback", id=run["id"], reward=-1)["q"] < run["q"]
+
+
+def test_the_playbook_is_served_and_a_line_is_marked_and_unmarked(host, file_memory):
+    assert "no playbook" in host.text("recall", op="playbook")
+    teach_habits(file_memory, "Always update the changelog")
+    (line,) = file_memory.playbook()
+    assert f"- {line.id} (3 sessions): {line.text}" in host.text("recall", op="playbook")
+    assert line.text in host.text("recall")
+    host.text("feedback", id=line.id, reward=-1)
+    assert "reward" in host.text("feedback", fails=True, id=line.id)
+    assert "marked wrong" in host.text("recall", op="playbook")
+    host.text("feedback", op="undo", id=line.id)
+    assert file_memory.get(line.id).wrong == 0
 
 
 def test_long_work_is_saved_resumed_and_finished(host):

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 import needs
 import pytest
+from experience import teach_habits
 from serving import CURED, MISSING_YAML, READ_TOKEN, TOKEN
 
 from hardwon import Step, clock
@@ -18,7 +19,7 @@ if find_spec("playwright"):
 
 OFFLINE = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync""".split()
-VIEWS = ["", *"search briefing runs fixes skills experiments curation injections".split()]
+VIEWS = ["", *"playbook search briefing runs fixes skills experiments curation injections".split()]
 LESSON = "Deploying the billing service needs the payments migration first"
 
 
@@ -98,6 +99,36 @@ def test_search_as_you_type_with_filters_and_a_link_to_share(page, served):
     expect(page.locator("h1")).to_have_text(LESSON)
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("migr")
+
+
+def test_playbook_lines_are_read_reworded_struck_and_followed(page, served):
+    page.visit("playbook")
+    expect(page.locator(".empty")).to_contain_text("No lines yet")
+    teach_habits(served, "Always update the changelog", "Never push to the release branch")
+    page.visit("playbook")
+    expect(titles(page)).to_have_count(2)
+    press(page.locator(".row", has_text="changelog"), "Reword")
+    page.get_by_label("Text").fill("Add a line to <b>NEWS</b>")
+    confirm(page, "Save")
+    expect(page.locator("main")).to_contain_text("Add a line to <b>NEWS</b>")
+    press(page.locator(".row", has_text="release branch"), "Strike")
+    expect(page.locator(".card", has_text="Struck")).to_contain_text("Marked wrong")
+    assert "NEWS" in str(served.orient()) and "release branch" not in str(served.orient())
+    press(page, "Restore")
+    expect(page.locator(".card", has_text="Struck")).to_have_count(0)
+    assert "release branch" in str(served.orient())
+    page.locator(".row", has_text="NEWS").get_by_role("link", name="Run 1").click()
+    expect(page.locator("main")).to_contain_text("Always update the changelog")
+
+
+def test_a_wrong_mark_is_shown_and_undone(page, served):
+    note = served.write(LESSON)
+    page.visit(f"record/{note.id}")
+    press(page, "Wrong")
+    expect(page.locator(".subject .badge")).to_have_text("Marked wrong")
+    press(page, "Undo")
+    expect(page.locator(".subject .badge")).to_have_count(0)
+    assert served.get(note.id) == note
 
 
 def test_the_briefing_is_the_exact_text_and_is_not_counted(page, served):

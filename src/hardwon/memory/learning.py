@@ -139,6 +139,20 @@ class Learning(Base):
 
         return reading.playbook(self._context)
 
+    def write_playbook(self, file: str | os.PathLike[str]) -> bool:
+        """Keep the playbook as one marked block in a file, and return whether the file changed.
+
+        Nothing outside the block is touched. Agents obey files such as AGENTS.md, so review it.
+
+        Raises:
+            InvalidInput: A marker is damaged or doubled, or the file is not writable UTF-8 text.
+        """
+        from hardwon.exchange import playbook_block
+
+        if self._context.visible is None:
+            raise InvalidInput("a file holds one project's playbook: name the project")
+        return playbook_block.write(checked_path(file), self.playbook().text)
+
     def skills(self, *, retired: bool = False) -> list[Note]:
         """Skills, promoted or written, the most useful first. `retired` adds demoted ones."""
         only = self._context.only(type="skill", statuses=None if retired else ["active"])

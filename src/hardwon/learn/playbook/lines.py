@@ -34,6 +34,8 @@ class Line(Value):
     """In how many of the latest sessions it was seen."""
     evidence: list[str] = []
     """The ids of the latest runs that show it."""
+    wrong: int = 0
+    """How many times it stands marked wrong."""
 
     def __str__(self) -> str:
         return self.text
@@ -44,6 +46,8 @@ class Playbook(Value):
 
     text: str = ""
     lines: list[Line] = []
+    struck: list[Line] = []
+    """The lines that "wrong" marks keep out of it."""
 
     def __str__(self) -> str:
         return self.text
@@ -78,6 +82,7 @@ def as_line(note: Note) -> Line:
         text=note.text,
         sessions=figure(note, "sessions"),
         evidence=note.evidence,
+        wrong=note.wrong,
     )
 
 

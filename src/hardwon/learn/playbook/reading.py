@@ -22,7 +22,11 @@ ROOM = MAX_TOKENS * CHARS_PER_TOKEN - len(markers.frame(""))
 def playbook(context: Context) -> Playbook:
     """The lines that fit on one screen. What `--write` put in an instruction file is among them."""
     shown = fitting(standing(context, repeat_written=True), ROOM)
-    return Playbook(text=lines.compose(shown), lines=[lines.as_line(note) for note in shown])
+    return Playbook(
+        text=lines.compose(shown),
+        lines=[lines.as_line(note) for note in shown],
+        struck=[lines.as_line(note) for note in _stored(context) if note.is_struck],
+    )
 
 
 def habits(context: Context) -> list[Note]:
@@ -36,19 +40,23 @@ def standing(context: Context, kind: str = "", *, repeat_written: bool = False) 
     Left out are those that are struck, that name a file which is gone, or that the project's
     instruction files say already.
     """
+    notes = _stored(context, kind)
+    if not notes:
+        return []
+    from hardwon.learn.playbook import instructions
+
+    told = [note for note in _each_once(notes) if not note.is_struck]
+    return instructions.still_news(context, told, repeat_written=repeat_written)
+
+
+def _stored(context: Context, kind: str = "") -> list[Note]:
     projects = context.visible
     if projects is not None and context.project is not None:
         # The checks of runs that had no project say nothing about this one.
         projects = tuple(filter(None, projects))
     found = map(records.from_row, tables.active(context.db, projects, kind))
     notes = [note for note in found if isinstance(note, Note) and lines.kind_of(note)]
-    if not notes:
-        return []
-    from hardwon.learn.playbook import instructions
-
-    notes = _each_once(sorted(notes, key=_place))
-    told = [note for note in notes if not note.is_struck]
-    return instructions.still_news(context, told, repeat_written=repeat_written)
+    return sorted(notes, key=_place)
 
 
 def fitting(notes: Sequence[Note], room: int) -> list[Note]:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from hardwon.errors import NotFound, StoreError
 from hardwon.learn.fixes import advice
+from hardwon.learn.playbook.lines import HEADINGS, WIDTH, Line, Playbook
 from hardwon.memory import Memory
 from hardwon.recall.briefing import CHARS_PER_TOKEN, count_tokens
 from hardwon.records import Record
 from hardwon.surfaces.mcp import results
 from hardwon.surfaces.mcp.tools import Tool
 from hardwon.text import markers
-from hardwon.text.shorten import one_line
+from hardwon.text.shorten import counted, one_line
 
 MOST_TOKENS = results.RESULT_CHARS // CHARS_PER_TOKEN
 FIXES_SHOWN = 10
@@ -56,6 +58,8 @@ class Caller:
         if method == "fixes":
             found = [fix for fix in result if not fix.is_struck][:FIXES_SHOWN]
             return self._inject(advice(found), found, "tool") or "No fix is known for this error."
+        if method == "playbook":
+            return self._playbook(result)
         if result is None:
             what = "open run" if method == "resume" else "record"
             name = given.get("id") or given.get("key")
@@ -87,7 +91,19 @@ class Caller:
             lines += [f"# {heading}", *(f"- {one_line(e, 300)}" for e in entries or ["none"])]
         return f"{_CURATION}\n" + markers.frame("\n".join(lines))
 
-    def _inject(self, text: str, records: Sequence[Record], event: str) -> str:
+    def _playbook(self, playbook: Playbook) -> str:
+        """Each line with its id, so that the agent can rate it or read its runs."""
+        if not playbook:
+            return "This project has no playbook yet."
+        lines = []
+        for kind, own in groupby(playbook, lambda line: line.kind):
+            lines.append(f"# {HEADINGS[kind]}")
+            for line in own:
+                facts = counted(line.sessions, "session") + (", marked wrong" if line.wrong else "")
+                lines.append(f"- {line.id} ({facts}): {one_line(line.text, WIDTH)}")
+        return self._inject(markers.frame("\n".join(lines)), playbook.lines, "start")
+
+    def _inject(self, text: str, records: Sequence[Record | Line], event: str) -> str:
         if text and not self.read_only:
             with suppress(StoreError):  # the agent needs its answer more than we need the count
                 ids = [record.id for record in records]

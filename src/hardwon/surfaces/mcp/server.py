@@ -22,7 +22,7 @@ from hardwon.surfaces.mcp.tools import TOOLS, Tool
 INSTRUCTIONS = """\
 hardwon remembers what agents tried in this project, how it ended, and what worked.
 - Before a task that is not trivial, call agent_memory_recall, unless a hardwon block is already \
-in the prompt. With no task, it gives open work and pinned notes.
+in the prompt. With no task, it gives open work, pinned notes and the project's playbook.
 - When a command fails, call agent_memory_fixes with its output.
 - Before a costly or risky approach, call agent_memory_tried.
 - To look things up: agent_memory_search, agent_memory_list, agent_memory_get.

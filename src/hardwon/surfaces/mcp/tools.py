@@ -154,10 +154,12 @@ TOOLS = [
     Tool(
         "recall",
         "Before a task, get the few past runs and notes that bear on it. With no task, get open"
-        " work, unknown actions and pinned notes.",
+        " work, unknown actions, pinned notes and the playbook (op playbook:"
+        " that alone, with ids).",
         read_only=True,
         task=Use("recall", "task top_k max_tokens"),
         orient=Use("orient", "max_tokens"),
+        playbook=Use("playbook"),
     ),
     Tool(
         "fixes",

@@ -6,16 +6,19 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from shlex import quote
 from typing import Any
 
 import click
 
 from hardwon.capture.report import Report
 from hardwon.errors import HardwonError
+from hardwon.memory import Memory
 from hardwon.records.run import FEELS, OUTCOMES
 from hardwon.surfaces.cli import options
 from hardwon.surfaces.cli.app import App, command
 from hardwon.surfaces.cli.commands.embed import embed_with_progress
+from hardwon.surfaces.cli.commands.playbook import shown
 from hardwon.surfaces.cli.inputs import parse_json, parse_json_lines, read_stdin, text_or_stdin
 from hardwon.surfaces.cli.style import bold, day, dim, echo, echo_error, table
 from hardwon.text.shorten import counted, tally
@@ -39,13 +42,15 @@ def ingest(app: App, paths: tuple[str, ...], exclude: tuple[str, ...], again: bo
       hardwon ingest ~/backup/.claude rollout.jsonl.zst
       hardwon ingest --exclude ~/clients --exclude 'github.com/acme/*'
     """
+    had_playbook = bool(app.memory.using(project="*").playbook())
     try:
         with _progress_bar() as progress:
             report = app.memory.ingest(*paths, exclude=exclude, again=again, progress=progress)
     except KeyboardInterrupt:
         echo("Interrupted. What was read is kept; run it again to go on.", err=True)
         raise click.exceptions.Exit(130) from None
-    app.answer(report, lambda: _summary(report))
+    welcome = [] if had_playbook or app.as_json else _first_playbook(app.memory)
+    app.answer(report, lambda: "\n\n".join([*welcome, _summary(report)]))
     for path, reason in list(report.failed.items())[:_MOST_FAILURES]:
         echo_error(f"cannot read {path}: {reason}")
     if (more := len(report.failed) - _MOST_FAILURES) > 0:
@@ -138,6 +143,24 @@ def _parse_steps(text: str) -> Any:
     if text.lstrip().startswith("["):
         return parse_json("--steps", text)
     return parse_json_lines(text, of="--steps")
+
+
+def _first_playbook(memory: Memory) -> list[str]:
+    """The playbook of this project, else of the latest one that has any, as blocks of text."""
+    if not memory.using(project="*").playbook():
+        return []
+    names = dict.fromkeys([memory.project, *(project.name for project in memory.projects())])
+    for name in filter(None, names):
+        if found := memory.using(project=name).playbook():
+            again = "hardwon playbook" + (
+                "" if name == memory.project else f" --project {quote(name)}"
+            )
+            return [
+                bold(f"The playbook of {name}"),
+                shown(found),
+                f"Once hardwon is installed, every session starts with it. See it again: {again}",
+            ]
+    return []
 
 
 def _summary(report: Report) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+import click
+
 from hardwon.surfaces.cli.app import App, command
 from hardwon.surfaces.cli.style import bold, dim, record_id
 from hardwon.text.shorten import counted, one_line
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
 
 
 @command("learn")
-def playbook(app: App) -> None:
+@click.option("--write", "file", metavar="FILE", help="Keep it as a marked block in this file.")
+def playbook(app: App, file: str | None) -> None:
     """Show the project's checks, traps and habits.
 
     Every session starts with them. Each line is a note: `get` leads to its runs, and `feedback`,
@@ -24,9 +27,16 @@ def playbook(app: App) -> None:
     Examples:
       hardwon playbook
       hardwon playbook --project shop --json
+      hardwon playbook --write AGENTS.md
     """
     found = app.memory.playbook()
-    app.answer(found, lambda: shown(found))
+    if file is None:
+        app.answer(found, lambda: shown(found))
+    else:
+        changed = app.memory.write_playbook(file)
+        wrote = f"Wrote {counted(len(found), 'line')} to {file}. Review them before you commit."
+        answer = {"file": file, "lines": len(found), "changed": changed}
+        app.answer(answer, wrote if changed else f"Nothing to change in {file}.")
     if not found:
         app.remark("Nothing has come up in several sessions of this project yet.")
 
@@ -40,6 +50,7 @@ def shown(playbook: Playbook) -> str:
         rows = [bold(HEADINGS[kind])]
         for line in lines:
             count = dim(f"  {counted(line.sessions, 'session')}") if line.sessions else ""
+            count += dim("  marked wrong") if line.wrong else ""
             rows.append(f"  {record_id(line.id)}  {one_line(line.text, WIDTH)}{count}")
         sections.append("\n".join(rows))
     return "\n\n".join(sections)

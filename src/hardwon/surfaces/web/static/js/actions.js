@@ -5,7 +5,7 @@ import { call, server } from "./api.js";
 import { choice, dialog, field, notify } from "./dialogs.js";
 import { h } from "./dom.js";
 import { capital, oneLine, score } from "./format.js";
-import { isStruck, titleOf } from "./rows.js";
+import { isStruck, STRIKING_MARKS, titleOf } from "./rows.js";
 import { button } from "./widgets.js";
 
 export const NOTE_TYPES = {
@@ -76,6 +76,39 @@ export function editNote(note) {
     },
     { glyph: "edit" },
   );
+}
+
+export function reword(line) {
+  const fields = () => [
+    field("Text", "content", {
+      value: line.text,
+      rows: 3,
+      required: true,
+      hint: "Your wording stays as more runs arrive.",
+    }),
+  ];
+  const submit = async (values) => {
+    await call("edit", { id_or_key: line.id, ...edited(values, { content: line.text }) });
+    done("Reworded.");
+  };
+  return form("Reword", line, "Reword the line", fields, "Save", submit, { glyph: "edit" });
+}
+
+export function strike(line) {
+  const act = async () => {
+    for (let marks = line.wrong; marks < STRIKING_MARKS; marks++)
+      await call("feedback", { id: line.id, reward: -1 });
+    done("Struck. Sessions no longer start with it.");
+  };
+  return action("Strike", line, act, { glyph: "cross" });
+}
+
+export function restore(line) {
+  return action("Restore", line, async () => {
+    let { wrong } = line;
+    while (wrong) ({ wrong } = await call("undo_feedback", { id: line.id }));
+    done("Restored.");
+  });
 }
 
 export function newNote(project) {

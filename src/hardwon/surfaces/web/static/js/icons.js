@@ -7,6 +7,7 @@ const PATHS = {
   overview: "M4 4h6v8H4zM14 4h6v4h-6zM14 12h6v8h-6zM4 16h6v4H4z",
   search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l4.5 4.5",
   briefing: "M4 5h16v12H10l-4 3.5V17H4zM8 9.5h8M8 13h5",
+  playbook: "M5 19V6a2 2 0 0 1 2-2h12v13H7a2 2 0 0 0 0 4h12M9 8.5h6M9 12h4",
   run: "M5 7l5 5-5 5M13 17h6",
   fix: "M14 4.5a5 5 0 0 0-3.7 6.7L4 17.5 6.5 20l6.3-6.3A5 5 0 0 0 19.5 10l-3 1.5-4-4z",
   skill: "M13 3L5 14h6l-1 7 8-11h-6z",

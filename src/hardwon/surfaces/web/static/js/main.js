@@ -14,6 +14,7 @@ import { experiments } from "./views/experiments.js";
 import { fixes } from "./views/fixes.js";
 import { injections } from "./views/injections.js";
 import { overview } from "./views/overview.js";
+import { playbook } from "./views/playbook.js";
 import { record } from "./views/record.js";
 import { runs } from "./views/runs.js";
 import { search } from "./views/search.js";
@@ -22,6 +23,7 @@ import { button, problem } from "./widgets.js";
 
 const VIEWS = [
   { path: "/", name: "Overview", glyph: "overview", key: "o", draw: overview },
+  { path: "/playbook", name: "Playbook", glyph: "playbook", key: "p", draw: playbook },
   { path: "/search", name: "Search", glyph: "search", key: "s", draw: search },
   { path: "/briefing", name: "Briefing", glyph: "briefing", key: "b", draw: briefing },
   { path: "/runs", name: "Runs", glyph: "run", key: "r", draw: runs },
