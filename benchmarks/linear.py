@@ -220,7 +220,7 @@ def parsers(folder):
     from hardwon.store.postgres_url import Address
     from hardwon.surfaces.hosts import jsonc
     from hardwon.text import markers, secrets, weights
-    from hardwon.toolchains import commands, failures, signatures
+    from hardwon.toolchains import commands, failures, signatures, verdicts
 
     memory = Memory(folder / "memory.db", project="bench", semantic=False)
     numbers = itertools.count()
@@ -247,7 +247,7 @@ def parsers(folder):
 
     return {
         "secrets": secrets.scrub,
-        "error text": lambda line: (failures.has_failed("make", line), failures.bound(line, 2000)),
+        "error text": lambda line: (verdicts.judge("make", line, None), failures.bound(line, 2000)),
         "error signature": signatures.signature,
         "shell command": lambda line: (commands.role(line), commands.edited_files(line)),
         "prompt": lambda line: prompts.request(prompts.own_words(line)),

@@ -12,7 +12,7 @@ from holdings import REPAIR, stock
 from transcripts import Claude
 
 from hardwon import Step, clock
-from hardwon.capture import prompts, replies
+from hardwon.capture import prompts, refusals, replies
 from hardwon.errors import InvalidInput, NotFound
 from hardwon.exchange.workspace import dates
 from hardwon.store.location import locate
@@ -22,7 +22,7 @@ from hardwon.surfaces.hooks.deadline import Watch
 from hardwon.surfaces.hosts import diagnose, jsonc, wiring
 from hardwon.surfaces.hosts.known import HOSTS
 from hardwon.text import markers, secret_shapes, secrets, terms
-from hardwon.toolchains import commands, failures, signatures
+from hardwon.toolchains import commands, failures, signatures, verdicts
 
 COMMANDS = [
     "cd web && NODE_ENV=test npx jest --ci 'a b' 2>&1 | tail -n 20; echo \"exit $?\"",
@@ -66,7 +66,7 @@ def shell_command(text):
 
 
 def error_text(text):
-    failures.has_failed("make test", text), failures.is_refusal(text)
+    verdicts.judge("make test", text, None), refusals.kind(text)
     for line in failures.causes(text):
         signatures.signature(line), signatures.paths(line)
     assert len(failures.bound(text, 120)) <= 120

@@ -140,11 +140,7 @@ def _of_steps(run: Run) -> tuple[str, str]:
 
 def _decided_check(step: Step) -> str | None:
     """The kind of check that a step is, unless it ended without a verdict."""
-    kind = commands.check_kind(step.action)
-    if kind is None or step.failed:
-        return kind
-    is_idle = failures.is_undecided(step.action, step.output)
-    return None if is_idle or failures.only_lists_tests(step.action) else kind
+    return commands.check_kind(step.action) if step.failed or step.passed else None
 
 
 def _of_checks(
@@ -198,7 +194,7 @@ def _finds_fault(step: Step) -> bool:
 
 
 def _runs_code(step: Step) -> bool:
-    return any(part.program in commands.INTERPRETERS for part in parts(step.action))
+    return any(map(commands.interprets, parts(step.action)))
 
 
 def _mended(ran: Sequence[tuple[int, Step]], edits: Sequence[int]) -> str:

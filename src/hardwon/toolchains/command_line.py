@@ -9,6 +9,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hardwon.toolchains.words import base_name, is_assignment, unquote
+from hardwon.toolchains.wrappers import unwrapped
+
+__all__ = ["Part", "base_name", "is_assignment", "parts", "script_of", "unquote"]
+
 LONGEST = 20_000
 
 # One token, in four groups: an operator, a here-document's delimiter, a redirection or a word.
@@ -18,25 +23,13 @@ _TOKEN = (
     r"""|((?:[^\s'"\\;&|<>()$]++|\$\((?:[^()]++|\([^()]*+\))*+\)?|\$|\\.|'[^']*+'?"""
     r"""|"(?:[^"\\]++|\\.)*+"?)++)|.|\Z)"""
 )
-_LAUNCHERS = frozenset(
-    """sudo env time timeout nice nohup exec xargs npx bunx uvx xvfb-run do then else if elif while
-    until ! {""".split()
-)
-_RUNNERS = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise coverage".split())
-_RUNNERS_OPTIONS = frozenset("--with --extra --group --package --project --directory".split())
-_CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
-# What is run in a container cannot be told from the image or its options, except by its name.
-_CONTAINED = frozenset(
-    """pytest tox mypy ruff python python3 npm npx pnpm yarn jest vitest go cargo make mvn mvnw
-    gradle gradlew bundle rspec rails phpunit dotnet""".split()
-)
 
 
 class Part(NamedTuple):
     """One simple command."""
 
     program: str
-    """In lower case, without its folder, launchers such as ``sudo``, or a Python's version."""
+    """In lower case, without its folder, wrappers such as ``sudo``, or its version."""
     arguments: tuple[str, ...]
     words: tuple[str, ...]
     """All of it as typed, less redirections."""
@@ -82,7 +75,7 @@ def parts(action: str) -> tuple[Part, ...]:
         if operator or at == len(text):
             if words:
                 line = "".join(typed).lstrip(") ")
-                found.append(Part(*_launched(words), tuple(words), after, tuple(writes), "", line))
+                found.append(Part(*unwrapped(words), tuple(words), after, tuple(writes), "", line))
                 words, writes, typed = [], [], []
                 after = ";" if operator == "\n" else operator or ""
             elif operator and operator not in "\n()":
@@ -92,21 +85,9 @@ def parts(action: str) -> tuple[Part, ...]:
                 end = len(text) if end < 0 else end
                 found[reader] = found[reader]._replace(body=text[at:end])
                 at, delimiter = end + len(delimiter) + 2, ""
-    if len(found) == 1 and (script := _script(found[0])):
+    if len(found) == 1 and (script := script_of(found[0])):
         return parts(script)
     return tuple(found)
-
-
-def unquote(word: str) -> str:
-    return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
-
-
-def base_name(path: str) -> str:
-    return path.rstrip("/\\").rpartition("/")[2].rpartition("\\")[2]
-
-
-def is_assignment(word: str) -> bool:
-    return "=" in word and word.partition("=")[0].isidentifier()
 
 
 @lru_cache(maxsize=1)
@@ -114,42 +95,7 @@ def _token() -> re.Pattern[str]:
     return re.compile(_TOKEN)
 
 
-def _launched(words: list[str]) -> tuple[str, tuple[str, ...]]:
-    """The program that does the work, and its arguments."""
-    at = 0
-    while at < len(words):
-        word, following = words[at], words[at + 1 : at + 2]
-        name = base_name(unquote(word)).lower().removesuffix(".exe")
-        if name.startswith(("python", "pip")) and name.rstrip("0123456789.").isalpha():
-            name = name.rstrip("0123456789.")
-        if at and (word in _RUNNERS_OPTIONS or (word == "-n" and words[at - 1] == "run")):
-            at += 2
-        elif name in _CONTAINERS and (inside := _contained(words, at)):
-            at = inside
-        elif is_assignment(word) or name in _LAUNCHERS or (at and word[:1] in "-0123456789"):
-            at += 1
-        elif (name == "python" and following == ["-m"]) or (
-            name in _RUNNERS
-            and following in (["exec"], ["dlx"], ["run"])
-            and not (following == ["run"] and name in ("pnpm", "yarn", "npm", "mise"))
-        ):
-            at += 2
-        else:
-            return name, tuple(words[at + 1 :])
-    return "", ()
-
-
-def _contained(words: list[str], at: int) -> int:
-    """Where a known tool begins in the likes of ``docker exec web pytest``; 0 if none does."""
-    verb = next((n for n in range(at, len(words)) if words[n] in ("exec", "run")), len(words))
-    for n in range(verb + 2, len(words)):
-        if base_name(words[n]) in _CONTAINED and not words[n - 1].startswith("--name"):
-            is_image = any(base_name(word) in _CONTAINED for word in words[n + 1 : n + 2])
-            return n + is_image
-    return 0
-
-
-def _script(part: Part) -> str:
+def script_of(part: Part) -> str:
     """What ``bash -c`` was given."""
     if part.program in ("bash", "sh", "zsh") and len(part.arguments) == 2:
         return unquote(part.arguments[1]) if part.arguments[0] in ("-c", "-lc") else ""

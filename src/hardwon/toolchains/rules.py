@@ -41,7 +41,10 @@ class Rule:
     `cue` is one or more words, of letters or non-ASCII signs, that every such text holds as whole
     words, in any case: ``TS2304`` holds the word ``ts``. The pattern is tried only where all of
     them occur. Choose rare ones. Alternatives are joined by ``|``, as in ``"failed|failing"``.
+    One that opens with ``*`` is exact text instead, to be found anywhere: ``"*Error"``.
     """
+
+    tool: Tool
 
     def __init__(self, cue: str, pattern: str, sample: str) -> None:
         self.cue = cue
@@ -49,7 +52,8 @@ class Rule:
         self.sample = sample
 
 
-# These match from the start of a line, after its indentation. `$` is the end of the line.
+# These match one line from its start, without its indentation. Of those that match the same line,
+# a summary outweighs `Noise`, and `Noise` a `Cause`.
 
 
 class Passed(Rule):
@@ -62,6 +66,10 @@ class Passed(Rule):
 
 class Failed(Rule):
     """A tool's summary of a failure. It is named as the cause only if no other line is."""
+
+
+class Exited(Failed):
+    """The last words of a wrapper, such as ``make``, when what it ran has failed. Never a cause."""
 
 
 class Undecided(Rule):
@@ -162,8 +170,8 @@ class Tool:
     """One program, or a few that belong together.
 
     Commands are given with commas between them, each as a program and any subcommands or options
-    that it must have: ``"go test, node --test"``. The longest that fits decides. Options are given
-    with spaces between them.
+    that it must have: ``"go test, node --test"``. A ``*`` stands for any one operand, and a last
+    ``$`` for no further one. The longest that fits decides. Options have spaces between them.
 
     - `samples_from`: the version that printed the samples, or ``"docs"``.
     - `test`, `build`, `typecheck`, `lint`, `format`, `install`: the commands that do so.
@@ -175,13 +183,14 @@ class Tool:
     - `tasks`: those whose next operand names a task of the project, such as ``npm run``.
       `goals`: those for which every operand does, such as ``make``.
     - `interprets`: those whose first operand is a script.
+    - `looks_if`: a pattern of the arguments, without their quotes, with which it only reads.
     - `takes_value`: the options whose next word is their value.
     - `fixes_with`: those with which a checker rewrites files. `checks_with`: those with which a
       formatter only checks. `lists_with`: those with which a test runner runs nothing.
     - `selects_with`: those whose value picks tests. `skips_with`: those that leave some out.
     - `quiet_with`: those that change only what is printed.
     - `complains`: it never fails without a line that `rules` know, so an output that is whole and
-      has none is a pass. A test runner still needs its summary.
+      has none is a pass. With an `Exited` rule, so is its end alone. Tests still need a summary.
     - `exit_code`: ``"answers"`` if 1 only means no, as with ``grep``; ``"ignores"`` if it may be 0
       after an error, as with ``curl``.
     """
@@ -206,6 +215,7 @@ class Tool:
         tasks: str = "",
         goals: str = "",
         interprets: str = "",
+        looks_if: str = "",
         takes_value: str = "",
         fixes_with: str = "",
         checks_with: str = "",
@@ -237,6 +247,7 @@ class Tool:
             "goals": goals,
             "interprets": interprets,
         }
+        self.looks_if = looks_if
         self.takes_value = takes_value.split()
         self.fixes_with = fixes_with.split()
         self.checks_with = checks_with.split()
@@ -248,3 +259,5 @@ class Tool:
         self.exit_code = exit_code
         self.rules = rules
         self.harms = harms
+        for rule in rules:
+            rule.tool = self

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from hardwon.toolchains import catalog
+from hardwon.toolchains.rules import Detail
+
 SIGNATURE_CHARS = 200
 PATH = "<path>"
 
-# Who said it and where: a file position, a shell, a log line's time.
+# Where and when it was said: a position in a file, a log line's time.
 _PREFIX = (
     r"(?:(?:[A-Za-z]:)?[^\s:(]++(?<=\w)(?:(?::\d++){1,2}(?::| -)|\(\d++,\d++\):) |\d++:\d++ ++"
-    r"|(?:\(eval\)|-?(?:/[\w/]*/)?(?:ba|z|da)?sh):(?: line \d++:| ?\d++:)? ?|E {2,}+"
-    r"|\[?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]++(?:Z|[+-][\d:]++)?\]? |\[?\d\d:\d\d:[\d.]++\]? "
-    r"|\S*python[\d.]*+: |\[ERROR\] (?:[^\s:]++:\[\d++,\d++\] )?|vet: |psql:[^\s:]++:\d++: "
-    r"|\S*:\(\.\w++\+\w++\): |[^\s:]++:\d++:in [`'][^']{1,100}+': )*+"
+    r"|\[?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]++(?:Z|[+-][\d:]++)?\]? |\[?\d\d:\d\d:[\d.]++\]? )*+"
 )
 _URL = r"\b[a-z]{2,12}://(?:[^\s/@]*+@)?([\w.-]*+)[^\s'\")]*+"
 _WORD = r"(?:\b[A-Za-z]:(?=\\))?[\w.~@+\\/-]++"
@@ -32,44 +32,42 @@ _ID = (
 )
 # In such a message, `a/b/c` is a package's name and not a path.
 _OF_A_PACKAGE = r"(?i)\b(?:modules?|packages?|imported|resolve|image|ref)\b"
-# What one tool adds to a message and another does not.
-_TRIMMINGS = (
-    r"^(?:modulenotfounderror|importerror): (?=no module named)|^error: (?=cannot find symbol)"
-    r"|^npm err(?:or|!) | \(typecheck\)$| \[recovered.{0,20}\]$"
-    r"|(?<=rejected\]) \S++ -> \S++"
+_ENDINGS = frozenset(
+    "py go rs js jsx ts tsx mjs java kt rb php cpp cc cs swift ex exs hs sh md txt".split()
 )
-# The file that asked for a missing package.
-_IMPORTER = r"((?:find \w++|cant resolve|resolve import) \S++) (?:imported from|from|in) \S++"
-_MISSING = "command not found:"
-_ENDINGS = frozenset("py go rs js jsx ts tsx mjs java kt rb php cpp cc cs swift sh md txt".split())
 
 
 @lru_cache(maxsize=1024)
 def signature(line: str) -> str:
-    """`line` without paths, positions, ids, times and counts; names and status codes stay."""
-    line = " ".join(line[:1000].split())
-    line = re.sub(f"^{_PREFIX}", "", line) or line
+    """`line` without paths, positions, ids, times and counts; names and status codes stay.
+
+    >>> signature("src/pay.go:12:3: lease 3fa9c1e of Cart ended after 1.5s")
+    'lease # of cart ended after #'
+    """
+    line = _message(line)
     if "://" in line:
         line = re.sub(_URL, r"\1", line)
     names_package = re.search(_OF_A_PACKAGE, line) is not None
     line = re.sub(_WORD, lambda word: _without_path(word[0], names_package), line)
     line = re.sub(_ID, "0", line)
     line = re.sub(_CODE, lambda match: match[1] or "#", line)
-    line = re.sub(r"[\"'`‘’“”]", "", line).casefold().rstrip(" .")
-    line = re.sub(_TRIMMINGS, "", line)
-    if names_package:
-        line = re.sub(_IMPORTER, r"\1", line)
-    # Shells put the same two halves in either order.
-    line = re.sub(
-        r"^(\S++(?<=:)) (?:command )?not found$", lambda m: f"{_MISSING} {m[1][:-1]}", line
-    )
-    return line[:SIGNATURE_CHARS]
+    return re.sub(r"[\"'`‘’“”]", "", line).casefold().rstrip(" .")[:SIGNATURE_CHARS]
 
 
 def paths(line: str) -> list[str]:
     """The paths that the message itself speaks of, which its signature leaves out."""
-    message = re.sub(f"^{_PREFIX}", "", line[:1000])
-    return [w.rstrip(".") for w in re.findall(_WORD, message) if _without_path(w, False) != w]
+    words = re.findall(_WORD, _message(line))
+    return [word.rstrip(".") for word in words if _without_path(word, False) != word]
+
+
+def _message(line: str) -> str:
+    """The line without who said it and where, or the details that its tool adds."""
+    line = line[:1000].strip()
+    for rule in catalog.cued(line):
+        if isinstance(rule, Detail):
+            line = catalog.regex(rule).sub(rule.to, line) or line
+    line = " ".join(line.split())
+    return re.sub(f"^{_PREFIX}", "", line) or line
 
 
 def _without_path(word: str, names_package: bool) -> str:

@@ -5,56 +5,43 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from hardwon.text.terms import STOP_WORDS
-from hardwon.toolchains import commands, failures
-from hardwon.toolchains.command_line import base_name
+from hardwon.toolchains import catalog, commands, failures, outputs
+from hardwon.toolchains.rules import RANKS, Cause, Phrase
+from hardwon.toolchains.words import base_name
 
 # How far a step had come when it failed. An error at one stage hides those of the later ones.
 LAUNCHING, PARSING, BUILDING, STYLE, RUNNING = range(5)
 
-# The file in `a.go:3:`, `a.ts(3,7):` or Maven's `A.java:[3,7]`.
-_POSITION = r"(?:\[ERROR\] |vet: )?((?:[A-Za-z]:)?[^\s:(]++)(?::\d++:|\(\d++,\d++\):|:\[\d)"
-_MISSING_FILE = (
-    r"(?i)no such file|can't open file|(?:file|directory|path) (?:not found|does not exist)|enoent"
-    r"|not a valid editable|did not match any file|can't cd to"
-)
-_UNREACHABLE = (
-    r"connection refused|econnrefused|no such host|resolve host|connection to server"
-    r"|(?:cannot|could not|couldn't|failed to) connect|ssl routines"
-)
-_ENVIRONMENT = (
-    r"(?i)no module named|cannot find (?:module|package)|command not found|not installed"
-    r"|no required module|missing go\.sum|already in use"
-    r"|permission denied|shared (?:object|librar)|\.h(?:pp)?'?:? (?:no such|file not)|\.lock\b"
-    r"|is not recognized as|executable file not found|depends on|: not found$|not permitted"
-    r"|cannot find -l|library not loaded|can't locate|or above is required|unresolved import"
-    rf"|{_UNREACHABLE}"
-)
-_MISUSE = (
-    r"(?i)(?:unknown|unrecognized|unexpected|invalid|illegal) (?:flag|option|argument|command)"
-    r"|command not found|: not found$|^\S++ no module named|missing script|no matches found"
-)
-_BUILD = r"(?i)^(?:\S++ )?(?:error\[E|import|module)|undefined reference|import cycle"
-# A linter names its rule: `(errcheck)`, `F401`, or ESLint's `3:7  error`.
-_LINT = r" \((?!typecheck)[a-z][\w-]++\)$|^(?:\S++ )?[A-Z]{1,4}\d{3,4}:? |^\d++:\d++ ++error "
+# By topic. Of several topics that one error fits, the first here holds.
+_STAGES = {
+    "unreachable": BUILDING,
+    "missing_package": BUILDING,
+    "missing_program": LAUNCHING,
+    "usage": LAUNCHING,
+    "environment": BUILDING,
+    "missing_file": LAUNCHING,
+    "conflict": RUNNING,
+    "syntax": PARSING,
+    "format": STYLE,
+    "lint": STYLE,
+    "compile": BUILDING,
+    "assertion": RUNNING,
+    "generic": RUNNING,
+}
+_ENVIRONMENTAL = ("unreachable", "missing_package", "missing_program", "environment")
+
+# The file in `a.go:3:` or `a.ts(3,7):`.
+_POSITION = r"((?:[A-Za-z]:)?[^\s:(]++)(?::\d++:|\(\d++,\d++\):)"
 # A name in quotes or after a last colon, one that is spelled like code, or one in a set phrase.
 _IDENTIFIER = (
     r"""`([^`]++)`|"([^"]++)"|(?<!\w)['‘]([^'‘’]++)['’]|: ([\w.]++)(?: \(\w++\))?$"""
     r"|(?<![\w.])(?=[\w.]{0,80}?(?:[a-z][A-Z]|\w[_.]\w))([\w.]++)|\b(\w++) (?:undefined|redeclared)"
     r"|(?:symbol: \w++|in call to|unknown field|cannot use) (\w++)|\b(\w++): (?:command )?not found"
 )
-_TEST_VERDICT = (
-    r"(?i)assert|^(?:--- )?fail(?:ed)?\b:? \S*(?:test|spec)|\bexpect|^[●✗×]|^panic:|^not ok"
-)
-# A test's name, where pytest, unittest, Go or Rust report its failure.
-_TEST_NAME = r"(?:::|FAIL: |ERROR: |_ |thread '(?!main)(?=\w))((?<=')[\w:]++|[Tt]est\w++)"
 _SOURCE_FILE = r"(?<![\w.-])[\w-]++\.(?:py|go|rs|[jt]sx?|java|kt|rb|php|c|cpp|cs|swift)\b"
-# Crashes that read alike wherever they happen.
-_CRASH = (
-    r"nil pointer dereference|(?:index|bounds) out of (?:range|bounds)|segmentation fault"
-    r"|nullpointerexception$|on a none value|division by zero|maximum (?:recursion|call stack)"
-)
 
 # What any error may say, which therefore names nothing.
 _COMMON = STOP_WORDS | frozenset(
@@ -66,56 +53,106 @@ _COMMON = STOP_WORDS | frozenset(
 )
 
 
+class _Facts(NamedTuple):
+    topics: list[str]
+    """The one that holds is first."""
+    groups: dict[str, str]
+    rank: str
+    tool: str
+
+
+@lru_cache(maxsize=512)
+def _facts(error: str) -> _Facts:
+    line = error.strip()[: outputs.LINE_CHARS]
+    rules = catalog.cued(line)
+    causes = sorted((r for r in rules if isinstance(r, Cause)), key=lambda r: RANKS.index(r.rank))
+    shapes = [(rule, match) for rule in causes if (match := catalog.regex(rule).match(line))]
+    phrases = [
+        (rule, match)
+        for rule in rules
+        if isinstance(rule, Phrase) and (match := catalog.regex(rule).search(line))
+    ]
+    groups: dict[str, str] = {}
+    for _, match in (*phrases, *shapes):
+        groups = {name: text for name, text in match.groupdict().items() if text} | groups
+    # Of the shapes, that of the line's own tool comes first, and a general one adds nothing.
+    found = {rule.topic for rule, _ in phrases} | {rule.topic for rule, _ in shapes[:1]}
+    rank, tool = (shapes[0][0].rank, shapes[0][0].tool.name) if shapes else ("", "")
+    return _Facts([topic for topic in _STAGES if topic in found], groups, rank, tool)
+
+
+def topic(error: str) -> str:
+    """What the error is about: one of `rules.TOPICS`, or empty.
+
+    >>> topic("ModuleNotFoundError: No module named 'yaml'")
+    'missing_package'
+    """
+    return next(iter(_facts(error).topics), "")
+
+
+def code(error: str) -> str:
+    """The name of the rule that was broken, or the error's number, if it has one.
+
+    >>> code("app.py:1:8: F401 [*] `os` imported but unused")
+    'F401'
+    """
+    return _facts(error).groups.get("code", "")
+
+
+def name(error: str) -> str:
+    """What is missing or undefined, if the error says.
+
+    >>> name("bash: line 1: jq: command not found")
+    'jq'
+    """
+    return _facts(error).groups.get("name", "")
+
+
+def tool_name(error: str) -> str:
+    """The tool whose rules know such a line; empty if none does."""
+    return "" if (tool := _facts(error).tool) == catalog.GENERAL else tool
+
+
 def source_file(error: str) -> str:
     """The name of the file in which a compiler, linter or test placed the error, if one did."""
     position = re.match(_POSITION, error)
-    return base_name(position[1]) if position and "." in position[1] else ""
+    file = _facts(error).groups.get("file") or (position[1] if position else "")
+    return base_name(file) if "." in file else ""
 
 
 def has_ending(path: str) -> bool:
     return re.search(r"\w\.[a-z]{1,5}$", path) is not None
 
 
-@lru_cache(maxsize=256)
 def is_missing_file(error: str) -> bool:
-    return bool(re.search(_MISSING_FILE, error)) and not is_environmental(error)
+    return topic(error) == "missing_file"
 
 
-@lru_cache(maxsize=256)
 def is_environmental(error: str) -> bool:
     """Whether something is missing from the machine, or in the way."""
-    return re.search(_ENVIRONMENT, error) is not None
+    return topic(error) in _ENVIRONMENTAL
 
 
 def is_unreachable(error: str) -> bool:
-    return re.search(_UNREACHABLE, error, re.IGNORECASE) is not None
+    return topic(error) == "unreachable"
 
 
-@lru_cache(maxsize=256)
 def is_about_code(error: str) -> bool:
     """Whether a check ran and found fault, so that running something else proves nothing."""
-    return not is_environmental(error) and bool(
-        source_file(error) or re.search(_TEST_VERDICT, error)
+    if is_environmental(error):
+        return False
+    is_verdict = _facts(error).rank in ("assertion", "test")
+    return (
+        is_verdict or topic(error) in ("compile", "lint", "assertion") or bool(source_file(error))
     )
 
 
-@lru_cache(maxsize=256)
 def stage(error: str) -> int:
-    place = source_file(error)
-    if (
-        place
-        and re.match(r"\S++(?<=\d:) ", error)
-        and not re.match(r"[^:]++:\d++:\d| ?\S++ error", error)
-    ):
-        # With a line but no column, it is a test's own complaint.
-        return STYLE if re.search(_LINT, error) else RUNNING
-    if not place and (is_missing_file(error) or re.search(_MISUSE, error)):
-        return LAUNCHING
-    if re.search(r"(?i)syntax ?error|indentationerror|: expected .{1,40}, found", error):
-        return PARSING
-    if re.search(_LINT, error):
-        return STYLE
-    return BUILDING if place or is_environmental(error) or re.search(_BUILD, error) else RUNNING
+    """How far the step had come, from `LAUNCHING` to `RUNNING`."""
+    found = _STAGES.get(topic(error), RUNNING)
+    if found == LAUNCHING and source_file(error):  # a file of the project was being read by then
+        return RUNNING if _facts(error).rank == "assertion" else BUILDING
+    return found
 
 
 def is_named(action: str, output: str) -> bool:
@@ -164,15 +201,21 @@ def subject(error: str) -> set[str]:
 
 @lru_cache(maxsize=256)
 def is_vague(signature: str) -> bool:
-    """Whether unrelated faults share the signature, as with ``SyntaxError: invalid syntax``."""
-    if re.search(r"assert|mismatched types", signature):
+    """Whether unrelated faults share the signature, as with ``SyntaxError: invalid syntax``.
+
+    It takes the error's own line too, in which more is recognised.
+    """
+    if "assert" in signature.lower():
         return len(names(signature) - {"left", "right"}) < 4
-    return not subject(signature) or re.search(_CRASH, signature) is not None
+    return not subject(signature) or "generic" in _facts(signature).topics
 
 
 def places(output: str) -> list[str]:
     """The tests that a failure names; or else, the source files."""
-    found = re.findall(_TEST_NAME, output) or re.findall(_SOURCE_FILE, output)[::-1]
+    read = outputs.read(output)
+    matches = (catalog.regex(read.causes[x]).match(x) for x in read.lines if x in read.causes)
+    tests = [name for match in matches if match and (name := match.groupdict().get("test"))]
+    found = tests or re.findall(_SOURCE_FILE, output)[::-1]
     return list(dict.fromkeys(found))[:6]
 
 
@@ -188,5 +231,5 @@ def aliases(output: str) -> list[str]:
     ranked = failures.error_lines(output)
     if len(failures.causes(output)) > 1:
         return []  # there is no telling which cause a lesser line belongs to
-    lesser = [line for _, line in ranked[1:] if line.startswith(("--- FAIL", "FAIL"))]
+    lesser = [line for _, line in ranked[1:] if "test" in _facts(line).groups]
     return [failures.signature(line) for line in lesser[:1]]

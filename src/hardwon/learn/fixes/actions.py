@@ -121,7 +121,7 @@ def likeness(one: str, other: str) -> float:
 def is_inline(part: Part) -> bool:
     """Whether the part brings its own script."""
     has_script = not {"-c", "-e", "-"}.isdisjoint(part.arguments)
-    return bool(part.body) or (has_script and part.program in commands.INTERPRETERS)
+    return bool(part.body) or (has_script and commands.interprets(part))
 
 
 def is_variant(failed: str, later: str) -> bool:
@@ -174,7 +174,7 @@ def _scope(part: Part) -> tuple[str, list[str]]:
     """What runs the check, such as ``go test``; and what it is kept to, if anything."""
     operands = commands.operands(part._replace(arguments=tuple(_arguments(part))))
     count = 0
-    if part.program not in commands.CHECKERS_BY_NAME:
+    if commands.meaning(part).task or commands.has_verbs(part):
         count = 2 if operands[:1] == ["run"] else 1
     elif operands[:1] in (["run"], ["check"]):
         count = 1

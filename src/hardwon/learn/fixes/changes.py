@@ -84,7 +84,7 @@ def _change(part: Part) -> Change | None:
         return None
     if part.program == "git" and _BOOKKEEPING.intersection(operands[:1]):
         return None
-    if part.program in (*commands.INTERPRETERS, "go") and re.search(_PROBE, " ".join(operands[:2])):
+    if commands.interprets(part) and re.search(_PROBE, " ".join(operands[:2])):
         return None
     installs = part.program != "git" and not _INSTALLS.isdisjoint(operands[:2])
     return Change(command=typed, installs=installs)

@@ -92,9 +92,9 @@ def _accused(action: str, error: str) -> Words:
     # A script's own words, and its name, come up in whatever goes wrong in it.
     innocent: set[str] = set()
     for part in actions.work(action):
-        if part.program in commands.INTERPRETERS and actions.is_inline(part):
+        if commands.interprets(part) and actions.is_inline(part):
             innocent.update(re.findall(_WORD, " ".join([*part.arguments, part.body])))
-        elif part.program in commands.INTERPRETERS and not symptoms.is_missing_file(error):
+        elif commands.interprets(part) and not symptoms.is_missing_file(error):
             innocent.update(commands.operands(part)[:1])
     speaker, _, message = error.lower().partition(": ")
     if " " in speaker or not message or message.endswith(("not found", "denied")):
@@ -319,9 +319,7 @@ def _subjects(action: str) -> frozenset[str]:
 
 
 def _has_script(action: str) -> bool:
-    return any(
-        p.program in commands.INTERPRETERS and actions.is_inline(p) for p in actions.work(action)
-    )
+    return any(commands.interprets(p) and actions.is_inline(p) for p in actions.work(action))
 
 
 def _program(action: str) -> str:

@@ -48,7 +48,7 @@ def _follow(steps: Sequence[Step]) -> list[Course]:
         role = step.role or commands.role(step.action)
         if role == "look" and not step.failed and all(t.role != role for t in following):
             continue
-        if failures.is_refusal(step.output) or (step.failed and _is_slip(step, role)):
+        if step.refused or (step.failed and _is_slip(step, role)):
             continue
         error = failures.cause(step.output) if step.failed else ""
         known = [trail.meet(at, step, role, error) for trail in following]
@@ -222,7 +222,7 @@ class _Trail:
 
     def _is_proof(self, step: Step) -> bool:
         """Whether the step would have shown the error, had it still been there."""
-        if failures.is_undecided(step.action, step.output) or self.course.error in step.output:
+        if not step.passed or self.course.error in step.output:
             return False
         return actions.evasions(step.action) <= actions.evasions(self.failed.action)
 

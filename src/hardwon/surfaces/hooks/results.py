@@ -7,13 +7,6 @@ import os
 import re
 
 _ROLLOUT_TAIL_BYTES = 2**18
-_ALARMING = (
-    *("error", "err!", "fail", "fatal", "panic", "traceback", "exception", "fault", "conflict"),
-    *("not ", "n't ", "no such", "no module", "denied", "unable", "unknown", "invalid", "sh:"),
-    *("exit status", "issues:", "***", "✖", "curl: (", "http/", "(eval):", "): "),
-    *("×", "err_", "** ("),
-)
-_PLACE_IN_FILE = r":\d+:\d+"
 
 
 def text_at(value: object, name: str) -> str:
@@ -45,16 +38,16 @@ def of_command(host: str, payload: dict[str, object]) -> tuple[str, int | None]:
 
 
 def is_failure(command: str, output: str, exit_code: int | None) -> bool:
-    """Whether there is an error to look up. Most commands are cleared without loading the rules."""
+    """Whether there is an error to look up. Most commands are cleared by the rules' cues alone."""
     if not output.strip():
         return False
-    if not exit_code and "$?" not in command:
-        lowered = output.lower()
-        if not any(word in lowered for word in _ALARMING) and not re.search(_PLACE_IN_FILE, output):
-            return False
-    from hardwon.toolchains.failures import has_failed
+    from hardwon.toolchains import catalog
 
-    return has_failed(command, output, exit_code)
+    if not exit_code and "echo" not in command and not catalog.may_show_failure(output):
+        return False  # `echo` may have printed the exit code
+    from hardwon.toolchains.verdicts import FAILED, judge
+
+    return judge(command, output, exit_code) == FAILED
 
 
 def _streams(response: object) -> str:

@@ -4,7 +4,8 @@ import pytest
 
 from hardwon import Step
 from hardwon.surfaces.hooks.results import is_failure
-from hardwon.toolchains.failures import cause, has_failed, signature
+from hardwon.toolchains.failures import cause, signature
+from hardwon.toolchains.verdicts import FAILED, judge
 
 GRADLE = """\
 FAILURE: Build failed with an exception.
@@ -80,7 +81,7 @@ REPORTS = {
 @pytest.mark.parametrize("tool", REPORTS)
 def test_a_failure_is_seen_and_its_cause_named(tool, line_end):
     output = REPORTS[tool].format("zebra").replace("\n", line_end)
-    assert has_failed("./check 2>&1 | tail -30", output, 0)
+    assert judge("./check 2>&1 | tail -30", output, 0) == FAILED
     assert is_failure("./check 2>&1 | tail -30", output, 0)
     assert "zebra" in signature(cause(output))
 
@@ -98,7 +99,7 @@ def test_a_failure_is_seen_and_its_cause_named(tool, line_end):
     ],
 )
 def test_a_pass_is_not_taken_for_a_failure(output):
-    assert not has_failed("./check 2>&1 | tail -30", output, 0)
+    assert judge("./check 2>&1 | tail -30", output, 0) != FAILED
 
 
 @pytest.mark.parametrize("report", [GRADLE, DOCKER, GROUP])

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from hardwon import Step
 from hardwon.learn.fixes import courses
-from hardwon.toolchains.failures import bound, cause, has_failed, signature
+from hardwon.toolchains.failures import bound, cause, signature
+from hardwon.toolchains.verdicts import FAILED, PASSED, UNKNOWN, judge
 
 SOURCE = """\
 // Non-fatal: continue
@@ -45,7 +46,7 @@ Traceback (most recent call last):
     ],
 )
 def test_a_failure_is_seen(action, output, code):
-    assert has_failed(action, output, code)
+    assert judge(action, output, code) == FAILED
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,6 @@ def test_a_failure_is_seen(action, output, code):
         ("grep -rn needle .", "Exit code 1", 1),
         ("make | grep warning", "", 1),
         ("diff a b", "< error: one\n> error: two", 1),
-        ("rm -rf build", "The user doesn't want to proceed with this tool use.", 1),
         ("npm start", "^C", 130),
         ("pytest | tail", "==== 0 failed, 8 passed ====", 0),
         ("gcc a.c 2>&1 | tail", "a.c:3:7: warning: unused variable 'x'", 0),
@@ -69,7 +69,7 @@ def test_a_failure_is_seen(action, output, code):
     ],
 )
 def test_these_are_not_failures(action, output, code):
-    assert not has_failed(action, output, code)
+    assert judge(action, output, code) != FAILED
 
 
 @pytest.mark.parametrize(
@@ -204,6 +204,6 @@ TEXT = st.lists(PIECES | st.text(max_size=3), max_size=14).map("".join)
 @given(st.lists(st.tuples(TEXT, TEXT, st.booleans()), max_size=5), st.integers(0, 80))
 def test_any_text_is_accepted(steps, most):
     for action, output, _ in steps:
-        assert has_failed(action, output, None) in (True, False)
+        assert judge(action, output, None) in (PASSED, FAILED, UNKNOWN)
         assert len(bound(output * 9, most)) <= most
     assert all(steps[e.start][2] for e in courses([Step(*step) for step in steps]))

@@ -1,0 +1,102 @@
+"""All the ecosystems' tools, and the rules that bear on a given text.
+
+There are hundreds of patterns, and to compile them all would take longer than a hook may. So each
+rule has a cue, and only those whose cue is among a text's words are compiled and tried.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+
+from hardwon.toolchains import ecosystems
+from hardwon.toolchains.rules import Cause, Failed, Phrase, Rewrite, Rule, Tool
+
+GENERAL = "general"
+"""The module whose rules are for any tool. It is asked last."""
+
+_ESCAPES = r"\x1b(?:\[[0-9;?]*+[A-Za-z]|[()][AB012]|\][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\))"
+# Letters go to lower case and all else in ASCII to a space, so that `split` gives the words.
+_LETTERS = bytes(
+    byte | 32 if 97 <= byte | 32 <= 122 else byte if byte > 127 else 32 for byte in range(256)
+)
+
+# Each cue with its rule and that rule's place in the catalog. Those of words lie under the first.
+_ByWord = dict[bytes, list[tuple[list[bytes], int, Rule]]]
+_ByText = list[tuple[str, int, Rule]]
+
+
+@cache
+def tools() -> list[Tool]:
+    files = os.listdir(ecosystems.__path__[0])
+    names = {name[:-3] for name in files if name.endswith(".py") and name[0] != "_"}
+    return [
+        tool
+        for name in [*sorted(names - {GENERAL}), GENERAL]
+        for tool in __import__(f"{ecosystems.__name__}.{name}", fromlist=["TOOLS"]).TOOLS
+    ]
+
+
+def words(text: str) -> set[bytes]:
+    """The words that cues are made of: ``error TS2304:`` has ``error`` and ``ts``."""
+    return set(text.encode("utf-8", "replace").translate(_LETTERS).split())
+
+
+def without_colour(text: str) -> str:
+    return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
+
+
+def cued(text: str) -> list[Rule]:
+    """The rules whose cue is in `text`, in the catalog's order."""
+    present, (by_word, by_text) = words(text), _index()
+    found = {
+        place: rule
+        for word in present & by_word.keys()
+        for needed, place, rule in by_word[word]
+        if present.issuperset(needed)
+    }
+    found.update((place, rule) for exact, place, rule in by_text if exact in text)
+    return [found[place] for place in sorted(found)]
+
+
+def may_show_failure(output: str) -> bool:
+    """The hook's quick filter: false if no rule that shows a failure has its cue in the output.
+
+    It is asked once in a process, so it does without the index.
+    """
+    output = without_colour(output)
+    present = words(output)
+    return any(
+        cue[1:] in output if cue[0] == "*" else present.issuperset(cue.encode().lower().split())
+        for tool in tools()
+        for rule in tool.rules
+        if isinstance(rule, Failed) or (isinstance(rule, Cause) and shows_failure(rule))
+        for cue in rule.cue.split("|")
+    )
+
+
+def shows_failure(rule: Cause) -> bool:
+    """Whether such a line can show a failure, at least where its own tool was run."""
+    return rule.proves or rule.tool.exit_code == "ignores"
+
+
+@cache
+def regex(rule: Rule) -> re.Pattern[str]:
+    if isinstance(rule, Phrase):
+        return re.compile(rule.pattern, re.IGNORECASE)
+    return re.compile(rule.pattern, re.MULTILINE if isinstance(rule, Rewrite) else 0)
+
+
+@cache
+def _index() -> tuple[_ByWord, _ByText]:
+    by_word: _ByWord = {}
+    by_text: _ByText = []
+    for place, rule in enumerate(rule for tool in tools() for rule in tool.rules):
+        for cue in rule.cue.split("|"):
+            if cue[0] == "*":
+                by_text.append((cue[1:], place, rule))
+            else:
+                needed = cue.encode().lower().split()
+                by_word.setdefault(needed[0], []).append((needed, place, rule))
+    return by_word, by_text

@@ -1,0 +1,91 @@
+"""Sort the lines of an output by the ecosystems' rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from hardwon.toolchains import catalog
+from hardwon.toolchains.rules import (
+    RANKS,
+    Cause,
+    Detail,
+    Failed,
+    Label,
+    Noise,
+    Passed,
+    Rewrite,
+    Rule,
+    Undecided,
+)
+
+LINE_CHARS = 400
+_SCANNED_CHARS = 200_000
+
+
+class Output:
+    """What a step printed, without colours or labels, and with each message on one line."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > _SCANNED_CHARS:
+            text = f"{text[: _SCANNED_CHARS // 2]}\n{text[-_SCANNED_CHARS // 2 :]}"
+        text = catalog.without_colour(text)
+        if "<tool_use_error>" in text:
+            text = text.replace("<tool_use_error>", "").replace("</tool_use_error>", "")
+        text = "\n".join([line[: 2 * LINE_CHARS].rstrip() for line in text.splitlines()]) + "\n"
+        self._rules = catalog.cued(text)
+        rewrites = [r for r in self._rules if isinstance(r, Rewrite) and not isinstance(r, Detail)]
+        bare = _rewritten(text, (rule for rule in rewrites if isinstance(rule, Label)))
+        self.is_labelled = bare != text
+        """Whether a wrapper has marked the lines, as it does when it runs several programs."""
+        plain = _rewritten(bare, (rule for rule in rewrites if not isinstance(rule, Label)))
+        if plain != bare:
+            self._rules = catalog.cued(plain)
+        whole = plain.split("\n")
+        self.lines = {line.strip()[:LINE_CHARS]: at for at, line in enumerate(whole) if line}
+        """The different lines in the order in which they first come, each with its last place."""
+        self._whole = whole
+
+    def is_indented(self, line: str) -> bool:
+        return self._whole[self.lines[line]].startswith(("  ", "\t"))
+
+    @cached_property
+    def summaries(self) -> dict[str, Rule]:
+        """The lines that sum up a failure, a pass or that nothing ran."""
+        found: dict[str, Rule] = {}
+        for kind in (Failed, Undecided, Passed):
+            for rule in self._rules:
+                if isinstance(rule, kind):
+                    for line in filter(catalog.regex(rule).match, self.lines):
+                        found.setdefault(line, rule)
+        return found
+
+    @cached_property
+    def causes(self) -> dict[str, Cause]:
+        """The lines that name a cause, each with the most telling rule that it fits."""
+        found: dict[str, Cause] = {}
+        rules = [rule for rule in self._rules if isinstance(rule, Cause)]
+        for rule in sorted(rules, key=lambda rule: RANKS.index(rule.rank)):
+            for line in filter(catalog.regex(rule).match, self.lines):
+                found.setdefault(line, rule)
+        return {line: found[line] for line in self.telling(found)}
+
+    def telling(self, lines: Iterable[str]) -> list[str]:
+        """Those of the lines that are neither noise nor a summary."""
+        kept = [line for line in lines if line not in self.summaries]
+        for rule in self._rules:
+            if kept and isinstance(rule, Noise):
+                is_noise = catalog.regex(rule).match
+                kept = [line for line in kept if not is_noise(line)]
+        return kept
+
+
+@lru_cache(maxsize=16)  # a failed step's output is judged, then cut, then read for its cause
+def read(text: str) -> Output:
+    return Output(text)
+
+
+def _rewritten(text: str, rules: Iterable[Rewrite]) -> str:
+    for rule in rules:
+        text = catalog.regex(rule).sub(rule.to, text)
+    return text

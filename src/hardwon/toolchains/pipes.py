@@ -1,0 +1,92 @@
+"""What a command line lets through of each command's exit code and output."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from hardwon.toolchains.command_line import Part
+from hardwon.toolchains.words import unquote
+
+# How much of a command's output is seen.
+WHOLE, END, FAILURES, SOME = "whole", "end", "failures", "some"
+"""`FAILURES` is what a filter such as ``grep -i fail`` lets through."""
+
+_PIPES = ("|", "|&")
+_STATUS = r"\$\?|\$\{?(?:PIPESTATUS\[0\]|pipestatus\[1\])\}?"
+
+
+def hides_exit_code(line: Sequence[Part], at: int) -> bool:
+    """Whether the line can end with 0 though its command `at` has failed.
+
+    In ``a && b | tail`` that is so for ``b``, and not for ``a``.
+    """
+    options = [word for part in line[:at] if part.program == "set" for word in part.arguments]
+    if _filters(line, at) and "pipefail" not in options:
+        return True
+    stops = any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", option) for option in options)
+    passing_on = ("&&", *_PIPES, ";") if stops else ("&&", *_PIPES)
+    return any(part.after not in passing_on and part.program != "exit" for part in line[at + 1 :])
+
+
+def echoed_exit_code(line: Sequence[Part], at: int, output: str) -> int | None:
+    """The command's exit code, if the line prints it: ``pytest; echo "exit $?"``.
+
+    ``make && echo ok || echo broken`` tells it too.
+    """
+    filters = _filters(line, at)
+    for echo in takewhile(lambda part: part.program == "echo", line[at + 1 + len(filters) :]):
+        said = " ".join(map(unquote, echo.arguments))
+        if (status := re.search(_STATUS, said)) and not (filters and status[0] == "$?"):
+            before, after = map(re.escape, (said[: status.start()], said[status.end() :]))
+            printed = re.findall(rf"(?m)^{before}(\d{{1,3}}){after}\r?$", output)
+            return int(printed[-1]) if printed else None
+        if filters or echo.after not in ("&&", "||"):
+            return None
+        if said and said in output.splitlines():
+            return 0 if echo.after == "&&" else 1
+    return None
+
+
+def seen_of(line: Sequence[Part], at: int, output: str) -> str:
+    """How much of what the command `at` printed is in the line's `output`."""
+    seen = WHOLE
+    filters = _filters(line, at)
+    if line[at].writes:  # then only what a later command reads back is seen
+        readers = (n for n in range(at + 1, len(line)) if line[at].writes[0] in line[n].arguments)
+        if (reader := next(readers, None)) is None:
+            return SOME
+        filters = [line[reader], *_filters(line, reader)]
+    for part in filters:
+        if part.program in ("head", "tail"):
+            if output.strip("\n").count("\n") + 1 < _line_limit(part) - _BLANK_LINES or not output:
+                continue
+            if part.program == "head":
+                return SOME
+            seen = END if seen == WHOLE else seen
+        elif part.program in ("grep", "egrep", "rg"):
+            wanted = " ".join(part.arguments).lower()
+            if "-v" not in part.arguments:
+                if "fail" not in wanted or "-c" in part.arguments:
+                    return SOME
+                seen = FAILURES
+            elif "fail" in wanted or "error" in wanted:
+                return SOME
+        elif part.program not in ("cat", "tee"):
+            return SOME
+    return seen
+
+
+_BLANK_LINES = 1
+"""Hosts trim an output's blank lines, which `head` and `tail` have counted."""
+
+
+def _filters(line: Sequence[Part], at: int) -> list[Part]:
+    return list(takewhile(lambda part: part.after in _PIPES, line[at + 1 :]))
+
+
+def _line_limit(part: Part) -> int:
+    """Of ``head`` or ``tail``; 0 if it counts anything but lines from its own end."""
+    given = re.fullmatch(r"(?:-n ?|--lines[= ]|-)(\d{1,9})(?: [^-].*+)?", " ".join(part.arguments))
+    return int(given[1]) if given else 0 if any(w[0] == "-" for w in part.arguments) else 10

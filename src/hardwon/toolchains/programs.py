@@ -1,0 +1,96 @@
+"""Match a program and its arguments against the commands that the ecosystems list."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from hardwon.toolchains import catalog
+from hardwon.toolchains.rules import Tool
+
+NO_TOOL = Tool("")
+
+
+class Command(NamedTuple):
+    """One entry of a `Tool`, such as ``go test``."""
+
+    kind: str
+    """The argument of `Tool` that lists it."""
+    verbs: tuple[str, ...]
+    options: tuple[str, ...]
+    is_closed: bool
+    """Whether no operand may follow the verbs."""
+    tool: Tool
+
+    @property
+    def length(self) -> int:
+        return len(self.verbs) + len(self.options) + self.is_closed
+
+
+class Program:
+    """What all the tools say of one program."""
+
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        """The longest first."""
+        self.takes_value: set[str] = set()
+
+    def does(self, *kinds: str) -> bool:
+        return any(command.kind in kinds for command in self.commands)
+
+    def positions(self, arguments: Sequence[str]) -> list[int]:
+        """Where the operands are: in ``-C web log -1``, at 2."""
+        return [
+            at
+            for at, word in enumerate(arguments)
+            if word[:1] not in "-+" and not (at and arguments[at - 1] in self.takes_value)
+        ]
+
+    def fitting(self, arguments: Sequence[str]) -> list[Command]:
+        """The commands that these arguments begin with, the longest first."""
+        operands = [arguments[at] for at in self.positions(arguments)]
+        return [command for command in self.commands if _fits(command, operands, arguments)]
+
+
+_UNKNOWN = Program()
+
+
+def named(name: str) -> Program:
+    """An unknown program has no commands."""
+    return _programs().get(name, _UNKNOWN)
+
+
+def has_option(arguments: Sequence[str], options: Sequence[str]) -> bool:
+    """Whether any of the options is given, maybe with its value: ``--fix=all``, ``-XPOST``."""
+    return any(
+        word == option or word.startswith(option if len(option) == 2 else f"{option}=")
+        for option in options
+        for word in arguments
+    )
+
+
+def _fits(command: Command, operands: Sequence[str], arguments: Sequence[str]) -> bool:
+    verbs = command.verbs
+    if len(operands) < len(verbs) or (command.is_closed and len(operands) > len(verbs)):
+        return False
+    if any(verb not in (word, "*") for verb, word in zip(verbs, operands, strict=False)):
+        return False
+    return all(has_option(arguments, [option]) for option in command.options)
+
+
+@cache
+def _programs() -> dict[str, Program]:
+    programs: dict[str, Program] = {}
+    for tool in catalog.tools():
+        for kind, listed in tool.commands.items():
+            for entry in listed.split(",") if listed else ():
+                name, *words = entry.split()
+                options = tuple(word for word in words if word[0] == "-")
+                verbs = tuple(word for word in words if word[0] not in "-$")
+                program = programs.get(name) or programs.setdefault(name, Program())
+                program.commands.append(Command(kind, verbs, options, "$" in words, tool))
+                program.takes_value.update(tool.takes_value)
+    for program in programs.values():
+        program.commands.sort(key=lambda command: -command.length)
+    return programs

@@ -1,0 +1,29 @@
+"""Single words of a command line."""
+
+from __future__ import annotations
+
+
+def unquote(word: str) -> str:
+    return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+
+
+def base_name(path: str) -> str:
+    return path.rstrip("/\\").rpartition("/")[2].rpartition("\\")[2]
+
+
+def is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def program_name(word: str) -> str:
+    """In lower case, without its folder, its version, or the ending that Windows gives it.
+
+    >>> [program_name(word) for word in ("/usr/bin/python3.12", "NPM.cmd", "eslint@9")]
+    ['python', 'npm', 'eslint']
+    """
+    name = base_name(unquote(word)).lower()
+    if name.endswith((".exe", ".cmd", ".bat")):
+        name = name[:-4]
+    if name.startswith(("python", "pip")) and name.rstrip("0123456789.").isalpha():
+        return name.rstrip("0123456789.")
+    return name.partition("@")[0] or name
