@@ -10,6 +10,7 @@ import click
 from hardwon.memory import Memory
 from hardwon.surfaces.cli.app import App, command
 from hardwon.surfaces.cli.commands.fixes import replay_text
+from hardwon.surfaces.cli.commands.playbook import shown
 from hardwon.surfaces.cli.style import bold, dim
 
 HISTORY = Path(__file__).parents[1] / "demo_history"
@@ -33,6 +34,7 @@ def demo(app: App) -> None:
     ):
         memory.ingest(HISTORY)
         runs = memory.list(kind="run")
+        playbook = memory.playbook()
         briefing = memory.recall(TASK)
         silence = memory.recall(UNRELATED_TASK)
         replay = memory.replay()
@@ -41,12 +43,14 @@ def demo(app: App) -> None:
         _scene(
             "ingest", f"{len(runs)} runs from {sessions} example sessions of Claude Code and Codex"
         ),
+        _scene("playbook", f"{shown(playbook)}\n\n{dim('Every session starts with these lines.')}"),
         _scene(f'recall "{TASK}"', str(briefing)),
         _scene("replay", replay_text(replay)),
         _scene(f'recall "{UNRELATED_TASK}"', str(silence) or dim("(nothing: no run is related)")),
         f"Now try your own history: {bold('hardwon ingest')}, then {bold('hardwon install')}.",
     ]
-    app.answer({"runs": len(runs), "briefing": briefing, "replay": replay}, "\n\n".join(scenes))
+    answer = {"runs": len(runs), "playbook": playbook, "briefing": briefing, "replay": replay}
+    app.answer(answer, "\n\n".join(scenes))
 
 
 def _scene(arguments: str, output: str) -> str:
