@@ -3,6 +3,7 @@
 import pytest
 
 from hardwon import Step
+from hardwon.capture.reported import check_steps
 from hardwon.learn.fixes import courses
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
@@ -114,18 +115,18 @@ def test_a_correction_keeps_the_changed_part(action, error, later, change):
         Step("git status"),
         Step("pytest tests/test_user.py"),
         Step("pytest -k test_name"),
-        Step("pytest --deselect tests/test_cart.py::test_total"),
         Step("pytest || true"),
         Step("pytest | grep -c passed"),
         Step("pytest", "no tests ran in 0.01s"),
-        Step("pytest", "The user doesn't want to proceed with this tool use."),
-        Step("pytest", "(no result)", role="other"),
+        Step("pytest", "The user doesn't want to proceed with this tool use.", failed=True),
+        Step("pytest", unknown=True),
         Step("ruff check ."),
     ],
     ids=lambda step: step.action,
 )
 def test_these_prove_nothing(later):
-    assert [e.status for e in courses([fail("pytest", RED), edit("cart.py"), later])] == ["open"]
+    (course,) = courses(check_steps([fail("pytest", RED), edit("cart.py"), later]))
+    assert course.status in ("open", "unproven") and course.remedy is None
 
 
 @pytest.mark.parametrize(
@@ -145,7 +146,6 @@ def test_a_check_that_covers_the_failure_is_proof(later):
         ("go mod download a.io/b/v6@v6", "a.io/b/v6@v6: invalid version", "go get a.io/c/v6@v6"),
         ("CACHE=/c go get a.io/b", "go: lookup a.io: no such host", "go get a.io/b"),
         ("gcc -c a1.c", "a1.c:2:3: error: unknown type name", "gcc -c a2.c"),
-        ("git commit -m x", "error: the hook failed", "git commit --no-verify -m x"),
     ],
 )
 def test_doing_something_else_is_no_correction(action, error, later):

@@ -248,7 +248,8 @@ def test_a_forgotten_fix_stays_forgotten(memory):
     assert memory.replay().fix_on_hand == 0
 
 
-def test_other_projects_help_only_a_caller_that_reads_them_all(memory):
+def test_without_sharing_other_projects_help_only_a_caller_that_reads_them_all(memory):
+    memory.configure(share_fixes=False)
     memory.using(project="blog").record("Start", steps=install())
     assert memory.fixes(NO_YAML) == []
     memory.record("Start", steps=install())

@@ -13,7 +13,8 @@ class Setback(Value):
 
     error: str
     status: str
-    """fixed; flaky; passed, with no single remedy; dead_end; or open, if not tried again."""
+    """fixed; flaky; passed, with no single remedy; dead_end; unproven, if it ran again and
+    neither passed nor met the error; or open, if it did not run again."""
     start: int
     """The position of the first failed step, counted from 0."""
     end: int
@@ -21,6 +22,8 @@ class Setback(Value):
     failures: int
     remedy: str
     """What worked, if anything did."""
+    warning: str = ""
+    """Why that is harmful, if it is."""
     in_vain: list[str]
     """What was tried while the error stayed."""
     fixes: list[str]
@@ -39,6 +42,7 @@ def of_run(db: Database, run: Run) -> list[Setback]:
             end=course.end,
             failures=course.failures,
             remedy=course.remedy.text if course.remedy else "",
+            warning=course.remedy.warning if course.remedy else "",
             in_vain=[remedy.text for remedy in course.in_vain],
             fixes=[id for id in ids if id in stored],
         )

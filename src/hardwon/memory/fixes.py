@@ -21,6 +21,9 @@ class Fixes(Base):
     ) -> list[Fix]:
         """What cured this error before, best first; empty if nothing is known to have.
 
+        A remedy that destroys work or data, or gets round a check, comes last and has a `warning`.
+        If the project has no fix, another's fix about a tool is returned, marked as `shared`.
+
         Args:
             error: The error's line, or all that the failed step printed.
             action: The command or query that failed. It rules out remedies that do not apply.
@@ -34,7 +37,7 @@ class Fixes(Base):
             if not isinstance(value, str):
                 raise InvalidInput(f"{name} must be text, not {type(value).__name__}")
         limits.check_count("limit", limit)
-        return find(self._context, error, action, limit, dead_ends=dead_ends)
+        return find(self._context, error, action, limit, dead_ends=dead_ends, harmful=True)
 
     def costly_errors(self, limit: int = 10, *, since: Moment | None = None) -> list[ErrorCost]:
         """The errors on which runs spent the most steps, each with its best fix if it has one.

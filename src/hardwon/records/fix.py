@@ -31,6 +31,8 @@ class Fix(Record):
     """The step that then passed."""
     warning: str = ""
     """Why the remedy is harmful, as in "discards uncommitted work". No agent is offered it."""
+    shared: bool = False
+    """Whether it is another project's, which `project` then names, cut down to what suits any."""
     worked: int = 0
     failed: int = 0
     runs: list[str] = []

@@ -107,6 +107,18 @@ def filed_under(
     )
 
 
+def beginning_with(db: Database, start: str, only: Filter, most: int) -> list[str]:
+    """The ids of the `most` promising fixes under signatures that go on after `start`."""
+    condition, parameters = only.sql()
+    return db.column(
+        f"SELECT id FROM records WHERE {condition} AND id IN (SELECT fix FROM fix_signatures"
+        f" WHERE substr(signature, 1, {len(start) + 1:d}) IN :starts)"
+        f" ORDER BY coalesce(q, reward) DESC, created DESC, id LIMIT {most:d}",
+        starts=[start + mark for mark in " :,;."],
+        **parameters,
+    )
+
+
 def costliest(db: Database, only: Filter, most: int) -> Sequence[Row]:
     """Errors by signature, with those that took the most steps first."""
     runs, parameters = only.runs()

@@ -189,6 +189,7 @@ class Tool:
       formatter only checks. `lists_with`: those with which a test runner runs nothing.
     - `selects_with`: those whose value picks tests. `skips_with`: those that leave some out.
     - `quiet_with`: those that change only what is printed.
+    - `sends_with`: those with which a client sends or saves something. Without, it cures nothing.
     - `complains`: it never fails without a line that `rules` know, so an output that is whole and
       has none is a pass. With an `Exited` rule, so is its end alone. Tests still need a summary.
     - `exit_code`: ``"answers"`` if 1 only means no, as with ``grep``; ``"ignores"`` if it may be 0
@@ -223,6 +224,7 @@ class Tool:
         selects_with: str = "",
         skips_with: str = "",
         quiet_with: str = "",
+        sends_with: str = "",
         complains: bool = False,
         exit_code: str = "",
         rules: tuple[Rule, ...] | list[Rule] = (),
@@ -255,6 +257,7 @@ class Tool:
         self.selects_with = selects_with.split()
         self.skips_with = skips_with.split()
         self.quiet_with = quiet_with.split()
+        self.sends_with = sends_with.split()
         self.complains = complains
         self.exit_code = exit_code
         self.rules = rules

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from hardwon.text.shorten import one_line
-from hardwon.toolchains import commands
+from hardwon.toolchains import commands, programs
 from hardwon.toolchains.command_line import Part, base_name, is_assignment, parts, unquote
 
 MOST_PARTS = 6
+MOVES_FILES = ("rm", "mv", "cp", "mkdir", "touch", "chmod", "ln")
 SETS_UP = ("cd", "pushd", "export", "source", ".", "unset")
 
-# These change what is printed, not what is done.
-_COSMETIC = r"-[xvsq]{1,4}|--(?:verbos|quiet|tb|color|no-header)\S*+|-count=1"
-SELECTORS = ("-run", "-k", "-t", "--grep", "--filter", "--deselect", "--ignore", "-skip")
-
-_EVASIONS = ("--no-verify", "--dry-run", "--collect-only", "--exit-zero", "--passWithNoTests")
-_HOUSEKEEPING = ("git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "ln")
+_VERBOSE = r"-[vq]++|--(?:verbose|quiet|silent|(?:no-)?colou?r)\S*+"
+# A project's task hands its options on to some tool, which cannot be told.
+_SELECTS = ("-k", "-t", "--grep", "-run", "--testNamePattern")
+_SKIPS = ("--skip", "--ignore", "--exclude", "--deselect", "--testPathIgnorePatterns")
+_INCLUDED_IN = {"build": "test", "format": "lint"}
+_INSTALL_VERBS = ("install", "i", "add", "get", "require", "package")
+# A version after a package's name: `@20`, `==1.2`, `:2.0`, `[extra]`.
+_PIN = r"(?<=.)[@=<>~!:\[].*+"
 # Git commands after which other code is on disk.
 _SWAPS_CODE = r"\bgit (?:-C \S++ )?(?:stash(?! list| show)|switch|checkout(?! -b)|reset --hard)"
 
@@ -40,11 +45,17 @@ def plain_words(part: Part) -> list[str]:
     """The part's words, less those that only change what a check prints."""
     if commands.part_check(part) is None:
         return list(part.words)
-    before = ("", *part.words)
+    quiet, valued = commands.tool_of(part).quiet_with, programs.named(part.program).takes_value
+
+    def is_quiet(word: str) -> bool:
+        is_listed = word in quiet or word.partition("=")[0] in quiet
+        return word[:1] == "-" and (is_listed or re.fullmatch(_VERBOSE, word) is not None)
+
     return [
         word
-        for word, previous in zip(part.words, before, strict=False)
-        if not re.fullmatch(_COSMETIC, word) and not (previous == "-v" and word.isdigit())
+        for previous, word in pairwise(("", *part.words))
+        if not is_quiet(word)
+        and not (is_quiet(previous) and (previous in valued or word.isdigit()))
     ]
 
 
@@ -91,7 +102,7 @@ def covers(later: Part, failed: Part, output: str) -> bool:
         is_whole = not later_targets and not _is_script(later) and not _is_script(failed)
         return (
             is_whole
-            and later_kind in (kind, "test" if kind == "build" else kind)
+            and later_kind in (kind, _INCLUDED_IN.get(kind))
             and (
                 later.program != failed.program
                 or kind != later_kind
@@ -99,7 +110,7 @@ def covers(later: Part, failed: Part, output: str) -> bool:
             )
             and (kind != "lint" or "lint" in later_runner)
         )
-    if any(word.startswith(("--deselect", "--ignore", "-skip")) for word in later.arguments):
+    if not set(_skipped(later)) <= set(_skipped(failed)):
         return False
     return not later_targets or any(
         any(_within(target, wider) for target in targets) or _is_named(wider, output)
@@ -132,9 +143,9 @@ def is_variant(failed: str, later: str) -> bool:
     old, new = before[0], after[0]
     if old.program != new.program:
         is_check = commands.part_check(old) and not commands.part_check(new)
-        if is_check or new.program in _HOUSEKEEPING:
+        if is_check or new.program in (*MOVES_FILES, "git"):
             return False
-    if commands.part_check(old) and set(SELECTORS) & set(new.arguments) - set(old.arguments):
+    if selects_more(failed, later) or skips_more(failed, later):
         return False
     return _subjects(old) == _subjects(new) and bool(_subjects(old) or old.program == new.program)
 
@@ -143,14 +154,84 @@ def swaps_code(action: str) -> bool:
     return "git " in action and re.search(_SWAPS_CODE, action) is not None
 
 
-def evasions(action: str) -> set[str]:
-    """The ways in which an action gets round a check, or keeps its failure out of sight."""
-    found = {word for word in _EVASIONS if word in action}
-    for part in parts(action):
-        filters = part.program in ("grep", "rg", "wc") and "-v" not in part.arguments
-        excuses = part.program in ("true", ":", "echo")
-        if (part.after == "|" and filters) or (part.after == "||" and excuses):
-            found.add(part.program)
+def is_same_job(failed: str, later: str) -> bool:
+    """Whether two actions end in the same program and subcommand, such as ``git push``."""
+    before, after = work(failed)[-1:], work(later)[-1:]
+    return bool(before and after) and _scope(before[0])[0] == _scope(after[0])[0]
+
+
+def only_adds_commands(failed: str, later: str) -> bool:
+    """Whether `later` is `failed` with other commands round it, which is no change of it."""
+    before, after = ([spell(part) for part in essentials(action)] for action in (failed, later))
+    added = [part for part in essentials(later) if spell(part) not in before]
+    return set(before) < set(after) and not any(part.program in ("cd", "pushd") for part in added)
+
+
+def starts_rewriting(failed: str, later: str) -> bool:
+    """Whether `later` lets a formatter or linter mend the files, and `failed` did not."""
+    return any(map(commands.rewrites, work(later))) and not any(
+        map(commands.rewrites, work(failed))
+    )
+
+
+def selects_more(failed: str, later: str) -> bool:
+    """Whether `later` picks its tests by a name that `failed` did not."""
+    before, after = ({name for p in work(a) for name in _picked(p)} for a in (failed, later))
+    return not after <= before
+
+
+def skips_more(failed: str, later: str) -> bool:
+    """Whether `later` leaves out of a check something that `failed` did not."""
+    before, after = ({name for p in work(a) for name in _skipped(p)} for a in (failed, later))
+    return not after <= before
+
+
+def installs(command: str) -> bool:
+    return any(map(is_install, parts(command)))
+
+
+def is_install(part: Part) -> bool:
+    """Of an unknown program, the subcommand has to say so."""
+    found, tool, _ = commands.meaning(part)
+    return found == "install" or (not tool.name and "install" in commands.operands(part)[:2])
+
+
+def packages(command: str) -> list[str]:
+    """``npm i -D jsdom@24 ms`` gives jsdom and ms; ``pip install -r a.txt`` gives none."""
+    found: list[str] = []
+    for part in filter(is_install, parts(command)):
+        operands = commands.operands(part)
+        verbs = [at for at, word in enumerate(operands[:3]) if word in _INSTALL_VERBS]
+        names = map(package_name, operands[verbs[-1] + 1 :] if verbs else ())
+        found += (name for name in names if name[:1] != "." and not name.endswith(".txt"))
+    return found
+
+
+def package_name(word: str) -> str:
+    return re.sub(_PIN, "", unquote(word))
+
+
+def _picked(part: Part) -> list[str]:
+    options = commands.tool_of(part).selects_with
+    is_task = bool(commands.meaning(part).task)
+    return _values(part, _SELECTS if is_task else options) if commands.part_check(part) else []
+
+
+def _skipped(part: Part) -> list[str]:
+    if not commands.part_check(part):
+        return []
+    denied = [value for value in _picked(part) if re.search(r"\bnot |^[!~]|\(\?!", value)]
+    options = _SKIPS if commands.meaning(part).task else commands.tool_of(part).skips_with
+    return [*denied, *_values(part, options)]
+
+
+def _values(part: Part, options: Sequence[str]) -> list[str]:
+    """The values of some options: of ``-k`` in ``-k cart`` and in ``-k=cart``, cart."""
+    found = []
+    for word, following in pairwise((*part.arguments, "")):
+        name, equals, value = word.partition("=")
+        if name in options:
+            found.append(unquote(value if equals else following))
     return found
 
 
@@ -189,9 +270,7 @@ def _arguments(part: Part) -> list[str]:
 
 def _narrowest(part: Part, targets: list[str]) -> list[str]:
     """The tests that are picked by name, if any are; else the targets."""
-    pairs = zip(part.arguments, part.arguments[1:], strict=False)
-    picked = [unquote(value) for option, value in pairs if option in SELECTORS]
-    return [name for value in picked for name in value.split("|")] or targets
+    return [name for value in _picked(part) for name in value.split("|")] or targets
 
 
 def _within(target: str, wider: str) -> bool:

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from hardwon.learn.fixes import actions
 from hardwon.records import Step, Value
 from hardwon.text.shorten import one_line
-from hardwon.toolchains import commands
-from hardwon.toolchains.command_line import Part, parts
+from hardwon.toolchains import commands, harm, programs
+from hardwon.toolchains.command_line import Part, base_name, parts
 
 LONG_EDIT = 10
 """So many added lines are all that a transcript's step keeps."""
 
-_INSTALLS = frozenset("install add get tidy sync ci i download upgrade update".split())
-_BOOKKEEPING = frozenset("add commit push tag".split())
-_SENDS_OR_SAVES = frozenset("-X -d -F -T -o -O --data --json --output".split())
+# Subcommands and tasks that keep the books, and mend nothing.
+_BOOKKEEPING = (
+    r"(?i)(?:add|commit|push|tag|branch|pr|issue|(?:set-)?version|bump\w*+|changesets?|changelog"
+    r"|release|publish)(?:[:_.-]\S*+)?"
+)
+# What tools make for themselves, so that removing it can cure a stale build.
+_DERIVED = r"(?i)cache|node_modules|venv|\b(?:build|dist|target)\b|\.next|\.lock|buildinfo"
 # A script named like this only looks into the fault.
 _PROBE = r"(?i)debug|repro|verify|check|demo|example|scratch|probe|test|/tmp/"
 
@@ -26,11 +31,26 @@ class Change(Value):
 
     command: str = ""
     installs: bool = False
+    rewrites: bool = False
+    """Whether a formatter or a linter mended files."""
+    is_chore: bool = False
+    """Whether it is the kind of thing that is done anyway: a commit, a release, a new folder."""
+    moves_files: bool = False
     files: list[str] = []
     lines: list[str] = []
     """Those that an edit removed and added, each after its sign."""
     is_cut: bool = False
     """Whether they are only the opening of a long edit."""
+
+    @property
+    def harm(self) -> str:
+        """Why the change is harmful; empty if it is not."""
+        if self.command:
+            return harm.of_command(self.command)
+        typed = (harm.of_command(line[2:]) for line in self.lines if line.startswith("$"))
+        # The opening of a long edit does not show whether a test that it removes comes back.
+        lines = [line for line in self.lines if not (self.is_cut and line.startswith("-"))]
+        return next(filter(None, typed), "") or harm.of_edit(lines)
 
 
 UNSEEN = Change()
@@ -47,6 +67,18 @@ def made_by(step: Step, role: str) -> list[Change]:
     if role == "edit" and not found:
         return [Change(files=step.files or [one_line(step.action, 100)])]
     return found
+
+
+def in_effect(made: Sequence[Change]) -> list[Change]:
+    """The changes without those edits that another one took back, or that only took one back."""
+    opposite = {"+": "-", "-": "+"}
+    done = {(*change.files[:1], line) for change in made for line in change.lines}
+
+    def is_undone(edit: Change) -> bool:
+        lines = (opposite.get(line[:1], "") + line[1:] for line in edit.lines)
+        return bool(edit.lines) and all((*edit.files[:1], line) in done for line in lines)
+
+    return [change for change in made if not is_undone(change)]
 
 
 def _edits_in(change: str, files: list[str], *, is_kept_whole: bool) -> list[Change]:
@@ -76,18 +108,36 @@ def _change(part: Part) -> Change | None:
         return None if part.program in ("cd", "pushd") else Change(command=typed)
     if role != "command" or not part.program[:1].isalnum():
         return None
-    if commands.part_check(part) in ("test", "lint"):
-        return Change(command=typed) if "--fix" in part.arguments else None
+    if commands.rewrites(part):
+        return Change(command=typed, rewrites=True)
+    if commands.part_check(part) not in (None, "build"):
+        return None
     if actions.is_inline(part):
+        if part.body and not commands.interprets(part) and harm.of_command(f"{typed} {part.body}"):
+            return Change(command=f"{typed} {part.body}")
         return UNSEEN if re.search(r"write(?:_text|File\w{0,20})?\(", part.body or typed) else None
-    if part.program == "curl" and _SENDS_OR_SAVES.isdisjoint(part.arguments):
+    if actions.is_install(part):
+        return Change(command=typed, installs=True)
+    if _is_probe(part, operands):
         return None
-    if part.program == "git" and _BOOKKEEPING.intersection(operands[:1]):
-        return None
-    if commands.interprets(part) and re.search(_PROBE, " ".join(operands[:2])):
-        return None
-    installs = part.program != "git" and not _INSTALLS.isdisjoint(operands[:2])
-    return Change(command=typed, installs=installs)
+    if part.program in actions.MOVES_FILES:
+        is_cleaning = part.program == "rm" and re.search(_DERIVED, typed) is not None
+        return Change(command=typed, is_chore=not is_cleaning, moves_files=True)
+    names = [part.program, *operands[:1], *(operands[1:2] if operands[:1] == ["run"] else ())]
+    is_chore = any(re.fullmatch(_BOOKKEEPING, base_name(name)) for name in names)
+    return Change(command=typed, is_chore=is_chore)
+
+
+def _is_probe(part: Part, operands: list[str]) -> bool:
+    """Whether a command only tries something out: a bare request, or a trial script."""
+    if sends := commands.tool_of(part).sends_with:
+        return not programs.has_option(part.arguments, sends)
+    runs_script = commands.interprets(part) or operands[:1] == ["run"]
+    return (
+        runs_script
+        and not commands.meaning(part).task
+        and bool(re.search(_PROBE, " ".join(operands[:2])))
+    )
 
 
 def _edit(part: Part, operands: list[str], typed: str) -> Change:

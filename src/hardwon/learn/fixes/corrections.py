@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from hardwon.learn.fixes import actions, demands
+from hardwon.learn.fixes import actions, calls, demands
 from hardwon.learn.fixes.course import Remedy
-from hardwon.text.shorten import one_line
+from hardwon.learn.fixes.wording import Hunk, Words, correcting, with_example
 from hardwon.toolchains import commands, failures, symptoms
 from hardwon.toolchains.command_line import base_name, is_assignment
 
@@ -18,7 +18,6 @@ LEAST_KEPT = 0.8
 """Of a failed action's operands, when the error points at none of its words."""
 MOST_WORDS = 300
 
-_EXAMPLE = ", as in: "
 _WORD = r"""&&|[^\s,;()'"`]++"""
 # An error that may be about one word of the command.
 _REJECTS_A_WORD = (
@@ -31,11 +30,7 @@ _REFUSED = r"\b4\d\d\b|^\{\w++: ?not found"
 _ROUTES = (
     r"(?i)proxy|host|port|url|registry|index|mirror|offline|ssl|tls|socket|net|:|-[hpk46]\b|\d\d"
 )
-_SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb")
 _QUIET = ("-q", "--quiet", "-v", "--verbose", "&&")
-
-Words = tuple[str, ...]
-Hunk = tuple[Words, Words]
 
 
 @lru_cache(maxsize=256)
@@ -46,10 +41,14 @@ def words(action: str) -> Words:
 @lru_cache(maxsize=256)
 def correction(failed: str, error: str, later: str) -> Remedy | None:
     """The change from `failed` to `later`, if it keeps the aim and could answer the error."""
+    if calls.are_calls(failed, later):
+        return calls.correction(failed, error, later)
     before, after = words(failed), words(later)
-    if quoted := _quoted(failed, error, later):
-        return quoted
+    if found := _quoted(failed, error, later) or demands.rewording(failed, error, later):
+        return found
     if before == after or _has_script(later) > _has_script(failed):
+        return None
+    if actions.only_adds_commands(failed, later) or actions.starts_rewriting(failed, later):
         return None
     if culprit := drops_culprit(failed, error, later):
         if ("cd", culprit) in pairwise(before):
@@ -57,7 +56,7 @@ def correction(failed: str, error: str, later: str) -> Remedy | None:
         return _without_culprit(failed, error, later, culprit)
     if commands.role(failed) == "look":
         return None
-    return _other_address(before, after, error, later) or _same_aim(failed, error, later)
+    return _other_address(before, after, error, later) or _same_work(failed, error, later)
 
 
 def drops_culprit(failed: str, error: str, later: str) -> str:
@@ -74,12 +73,14 @@ def holds_in(remedy: Remedy, action: str) -> bool:
     return added <= typed if added else not removed <= typed
 
 
-def with_example(remedy: Remedy, action: str) -> Remedy:
-    return remedy.replace(text=f"{without_example(remedy.text)}{_EXAMPLE}{actions.shown(action)}")
+def only_moves(remedy: Remedy) -> bool:
+    """Whether a correction only changes the folder in which the action runs."""
+    return re.fullmatch(r"(?:cd \S++(?: &&)?)? > (?:cd \S++(?: &&)?)?", remedy.gist) is not None
 
 
-def without_example(remedy: str) -> str:
-    return remedy.partition(_EXAMPLE)[0]
+def difference(failed: str, later: str) -> Remedy:
+    """All that changed from one action to the other, whether or not it answers an error."""
+    return correcting(_hunks(words(failed), words(later)) or [((), (later,))], later)
 
 
 @lru_cache(maxsize=256)
@@ -130,8 +131,8 @@ def _other_folder(failed: str, later: str, culprit: str) -> Remedy | None:
         return None
     folders = tuple(part.words[-1] for part in actions.essentials(later) if part.program == "cd")
     if folders:
-        return _remedy([((culprit,), folders[:1])], later)
-    return _remedy([(("cd", culprit), ())], later)
+        return correcting([((culprit,), folders[:1])], later)
+    return correcting([(("cd", culprit), ())], later)
 
 
 def _other_address(before: Words, after: Words, error: str, later: str) -> Remedy | None:
@@ -146,7 +147,7 @@ def _other_address(before: Words, after: Words, error: str, later: str) -> Remed
     else:
         is_other_id = re.sub(r"\d{3,}", "", old) == re.sub(r"\d{3,}", "", new)
         is_nearby = not is_other_id and bool(re.search(_REFUSED, failures.signature(error)))
-    return _remedy([((old,), (new,))], later) if is_nearby else None
+    return correcting([((old,), (new,))], later) if is_nearby else None
 
 
 def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remedy | None:
@@ -154,60 +155,76 @@ def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remed
     if actions.likeness(failed, later) < LEAST_LIKENESS and len(before) > 3:
         return None
     if "-" in culprit and after == words(failed.replace(culprit, culprit.replace("-", " ", 1))):
-        return _remedy(_hunks(before, after), later)  # a program that became a subcommand
+        return correcting(_hunks(before, after), later)  # a program that became a subcommand
     if _program(failed) != _program(later):
         # Only a program that is itself at fault gives way to another, which does the same work.
         if base_name(culprit).lower().rstrip("0123456789.") != _program(failed):
-            return _same_aim(failed, error, later)
+            return _same_work(failed, error, later)
         if len(before) > 1 and not _runs_the_same(failed, later):
             return None
-    heir = _heir(before, after, culprit)
-    is_here = heir in (".", "./...") and not symptoms.has_ending(culprit)
-    if symptoms.is_missing_file(error) and _resemblance(culprit, heir) < 0.9 and not is_here:
+    if _is_other_task(failed, later, culprit):
+        return correcting(_hunks(before, after), later)
+    replacement = _replacement(before, after, culprit)
+    is_here = replacement in (".", "./...") and not symptoms.has_ending(culprit)
+    if symptoms.is_missing_file(error) and _resemblance(culprit, replacement) < 0.9 and not is_here:
         return None  # another file altogether says nothing of the one that was wanted
-    if _is_other_job(failed, later, culprit, heir):
+    if _is_other_job(failed, later, culprit, replacement):
         return None
-    if heir:
-        return _remedy([((culprit,), (heir,))], later)
+    if replacement:
+        return correcting([((culprit,), (replacement,))], later)
     hunks = _hunks(before, after)
     old = next((old for old, new in hunks if culprit in old and not new), ())
     options = [word for word in old if word[0] == "-"]
     if not 0 < len(old) <= 3 or len(hunks) > 2 or len(options) > 1:
         return None
     # To leave out what was to be worked on is to give up.
-    return None if culprit in _targets(failed) else _remedy([(old, ())], later)
+    return None if culprit in _targets(failed) else correcting([(old, ())], later)
 
 
-def _is_other_job(failed: str, later: str, culprit: str, heir: str) -> bool:
+def _is_other_task(failed: str, later: str, culprit: str) -> bool:
+    """Whether a task that does not exist gave way to a namesake: ``test`` to ``run test:unit``."""
+    hunks = _hunks(words(failed), words(later))
+    if len(hunks) != 1 or hunks[0][0] != (culprit,) or not 0 < len(hunks[0][1]) <= 2:
+        return False
+    kind = commands.check_kind(failed)
+    is_namesake = culprit in re.split(r"[:_-]", hunks[0][1][-1]) and "/" not in hunks[0][1][-1]
+    is_alike = kind is not None and kind == commands.check_kind(later)
+    is_task = culprit in commands.operands(actions.work(failed)[-1])[:2] and "." not in culprit
+    return is_task and _program(failed) == _program(later) and (is_namesake or is_alike)
+
+
+def _is_other_job(failed: str, later: str, culprit: str, replacement: str) -> bool:
     """Another verb does another job, unless the first was misspelt or does not exist."""
     verbs = _verbs(failed)
     if culprit not in verbs:
         return verbs != _verbs(later) and not commands.check_kind(later)
-    if not heir or _program(failed) != _program(later):
+    if not replacement or _program(failed) != _program(later):
         return False
-    return _resemblance(culprit, heir) < 0.6 and not _runs_the_same(failed, later, but=culprit)
+    return _resemblance(culprit, replacement) < 0.6 and not _runs_the_same(
+        failed, later, but=culprit
+    )
 
 
-def _heir(before: Words, after: Words, culprit: str) -> str:
+def _replacement(before: Words, after: Words, culprit: str) -> str:
     """The word that took the culprit's place: best, one that follows the same word."""
     leads = {lead.lower() for lead, word in pairwise(("", *before)) if word == culprit}
     fresh = [(lead, word) for lead, word in pairwise(("", *after)) if word not in before]
     fresh = [(lead, word) for lead, word in fresh if (word[0] == "-") == (culprit[0] == "-")]
     fresh = [(lead, word) for lead, word in fresh if is_assignment(word) <= is_assignment(culprit)]
     in_place = [word for lead, word in fresh if lead.lower() in leads]
-    heir = max(
+    replacement = max(
         in_place or [w for _, w in fresh], key=lambda w: _resemblance(culprit, w), default=""
     )
-    return heir if in_place or _resemblance(culprit, heir) >= 0.6 else ""
+    return replacement if in_place or _resemblance(culprit, replacement) >= 0.6 else ""
 
 
-def _same_aim(failed: str, error: str, later: str) -> Remedy | None:
+def _same_work(failed: str, error: str, later: str) -> Remedy | None:
     """A change of program, option or setting that leaves what is worked on as it was."""
     hunks = _hunks(words(failed), words(later))
     if symptoms.stage(error) <= symptoms.BUILDING and _is_other_standard(hunks, failed):
-        return _remedy(hunks, later)
-    if _program(failed) == _program(later) and demands.are_met(words(failed), hunks, error):
-        return _remedy(hunks, later)
+        return correcting(hunks, later)
+    if _program(failed) == _program(later) and demands.are_met(hunks, error):
+        return correcting(hunks, later)
     if not _runs_the_same(failed, later):
         return None
     if _program(failed) != _program(later) and not actions.is_variant(failed, later):
@@ -223,7 +240,7 @@ def _same_aim(failed: str, error: str, later: str) -> Remedy | None:
     added = [word for _, new in hunks for word in new]
     if not 0 < len(hunks) <= 2 or len(removed) > 4 or len(added) > 6 // len(hunks):
         return None
-    if any(word.partition("=")[0] in actions.SELECTORS for word in added):
+    if actions.selects_more(failed, later):
         return None
     if removed and set(removed) <= set(added):
         return None
@@ -238,7 +255,7 @@ def _same_aim(failed: str, error: str, later: str) -> Remedy | None:
         return None  # the network came back, whatever else was changed
     if symptoms.stage(error) == symptoms.STYLE:
         return None  # a linter's options only change what it looks at
-    return _remedy(hunks, later)
+    return correcting(hunks, later)
 
 
 def _adds_an_option(hunk: Hunk, later: str) -> bool:
@@ -289,13 +306,13 @@ def _targets(action: str) -> frozenset[str]:
 
 
 def _verbs(action: str) -> list[str]:
-    """The subcommands, where the programs have any, and the verbs of their SQL."""
+    """The subcommands, where the programs have any, and the verbs of treplacement SQL."""
     found: list[str] = []
     for part in actions.work(action):
         operands = commands.operands(part)
         if commands.has_verbs(part):
             found += operands[:1]
-        elif part.program in _SQL_CLIENTS:
+        elif commands.tool_of(part).looks_if:  # a client, whose query says what it does
             found += (word.upper().split()[0] for word in operands if " " in word.strip())
     return found
 
@@ -331,37 +348,3 @@ def _resemblance(word: str, other: str) -> float:
 
     first, second = (base_name(name.lower())[:80] for name in (word, other))
     return SequenceMatcher(None, first, second).ratio()
-
-
-def _as_typed(said: str, action: str) -> str:
-    """Some words of an action with their quotes back, as in ``-H 'Accept: text/csv'``."""
-    name, *values = said.split(" : ")
-    if len(values) == 1 and (pair := re.search(f'"{re.escape(name)}": ?"[^"]*+"', action)):
-        return pair[0]
-    spaced = r"""\s++['"]?|['"]\s++['"]?"""
-    found = re.search(f"(?:{spaced})".join(map(re.escape, said.split())) + "(['\"]?)", action)
-    for typed in (found[0][: found.start(1) - found.start()], found[0]) if found else ():
-        if typed.count("'") % 2 == typed.count('"') % 2 == 0:
-            return typed
-    return said
-
-
-def _remedy(hunks: list[Hunk], later: str) -> Remedy:
-    phrases = []
-    for old, new in hunks:
-        before, after = (" ".join(side).removesuffix(" &&") for side in (old, new))
-        after = _as_typed(after, later)
-        if old and new:
-            phrases.append(f"replace `{before}` with `{after}`")
-        else:
-            phrases.append(f"add `{after}`" if new else f"leave out `{before}`")
-    change = one_line(", and ".join(phrases), 200)
-    removed = [word for old, _ in hunks for word in old]
-    added = [word for _, new in hunks for word in new]
-    remedy = Remedy(
-        way="correction",
-        gist=f"{' '.join(removed)} > {' '.join(added)}".lower(),
-        text=change[0].upper() + change[1:],
-        replaces=removed,
-    )
-    return with_example(remedy, later)

@@ -31,8 +31,8 @@ class Course(Value):
     steps: int = 1
     """From the first failure until the error went, or to the last attempt."""
     status: str = "open"
-    """``fixed``; ``flaky``; ``passed``, with no remedy that can be singled out; ``dead_end``; or
-    ``open``, if it was not tried again."""
+    """``fixed``; ``flaky``; ``passed``, with no remedy that can be singled out; ``dead_end``;
+    ``unproven``, if it ran again and neither passed nor met the error; or else ``open``."""
     remedy: Remedy | None = None
     """What worked."""
     proof: str = ""

@@ -4,36 +4,69 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
+from hardwon.learn.fixes import actions, wording
+from hardwon.learn.fixes.course import Remedy
+from hardwon.learn.fixes.wording import Hunk, Words
 from hardwon.toolchains import symptoms
-
-Words = Sequence[str]
 
 MOST_ADDED = 6
 _WANTS_MORE = r"(?i)\b(?:require[sd]|missing|must (?:be (?:specified|provided|given|set)|appear))\b"
 _WANTS_ANOTHER_FORM = r"(?i)\b(?:must be|invalid|format)\b"
+_OF_A_LIMIT = r"(?i)memory|heap|timed? ?out|exceed|exhaust|too (?:many|large|long)"
+_OF_A_MESSAGE = r"(?i)\b(?:subject|message|title|header|conventional|commit-?(?:msg|lint)|type)\b"
+# The first line of a quoted text, which may come through a here-document.
+_MESSAGE = r"""["'](?:\$\(cat <<-?['"]?\w++['"]?\s++)?([^"\n]*?)(?=["\n]|'(?:\s|$))"""
 
 
-def are_met(before: Words, hunks: Sequence[tuple[Words, Words]], error: str) -> bool:
+def are_met(hunks: Sequence[Hunk], error: str) -> bool:
     """Whether the one change adds an argument that the error names, or gives it a new value."""
-    if len(hunks) != 1 or symptoms.is_about_code(error) or symptoms.is_environmental(error):
+    if len(hunks) != 1:
         return False
     [(old, new)] = hunks
+    if _raises_a_limit(old, new, error):
+        return True
+    if symptoms.is_about_code(error) or symptoms.is_environmental(error):
+        return False
     if not 0 < len(new) <= MOST_ADDED:
         return False
-    named = symptoms.names(error)
+    named = symptoms.names(error) | symptoms.names(error.replace("_", " "))
     if not old:
-        return bool(re.search(_WANTS_MORE, error) and named & symptoms.names(" ".join(new)))
+        is_asked = re.search(_WANTS_MORE, error) or "=" in new[0]
+        return bool(is_asked and named & symptoms.names(" ".join(new)))
     if len(old) > 1 or not re.search(_WANTS_ANOTHER_FORM, error):
         return False
     name, equals, value = old[0].partition("=")
-    if not equals:  # as in JSON, where the name and a colon come before the value
-        leads = pairwise(pairwise(before))
-        name = next((a for (a, colon), (_, b) in leads if colon == ":" and b == old[0]), "")
-        value = old[0]
-    elif not new[0].startswith(f"{name}="):
+    if not equals or not new[0].startswith(f"{name}="):
         return False
     # Another id is another job, however the first was written.
     is_id = value.isdigit() or re.search(r"(?i)(?:^|_)id$", name)
     return name.lower() in named and not is_id
+
+
+def _raises_a_limit(old: Words, new: Words, error: str) -> bool:
+    """``memory_limit=4M`` becomes ``memory_limit=64M`` after an error that speaks of memory."""
+    if len(old) != 1 or len(new) != 1 or not re.search(_OF_A_LIMIT, error):
+        return False
+    before, after = (re.sub(r"\d++[KMGkmg]?", "#", word) for word in (*old, *new))
+    return before == after and (before[0] == "-" or "=" in before)
+
+
+def rewording(failed: str, error: str, later: str) -> Remedy | None:
+    """The same command with its message in other words, after a complaint about the message.
+
+    ``commit -m "Add it"``, "subject must start with feat:" and ``commit -m "feat: add it"`` give
+    "Word the message as the error asks, as in: commit -m "feat: add it"".
+    """
+    if not re.search(_OF_A_MESSAGE, error) or symptoms.source_file(error):
+        return None
+    before, after = actions.work(failed)[-1:], actions.work(later)[-1:]
+    if not (before and after):
+        return None
+    (old, *old_rest), (new, *new_rest) = (re.split(_MESSAGE, p[0].typed) for p in (before, after))
+    if old != new or not old_rest or not new_rest or old_rest[0] == new_rest[0]:
+        return None
+    if not re.search(r" (?:-\w{0,2}m|--message|--title|--subject)[ =]$", new):
+        return None
+    remedy = Remedy(way="correction", gist="reword", text="Word the message as the error asks")
+    return wording.with_example(remedy, f'{new}"{new_rest[0].strip()}"')

@@ -10,7 +10,7 @@ from hardwon.learn.fixes.changes import Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
 from hardwon.text.shorten import clip
-from hardwon.toolchains import failures, symptoms
+from hardwon.toolchains import failures, harm, symptoms
 from hardwon.toolchains.command_line import base_name
 
 MOST_EDITS = 4
@@ -22,12 +22,23 @@ LINES_SHOWN = 8
 # What makes a line bear on an error.
 _QUOTED, _NAMED, _WORDED = 30, 10, 1
 
-# A changed line that is a comment, unless it instructs a linter or a compiler.
-_COMMENT = r"[-+] *+(?://|# |#$|/\*|\* )(?!.{0,40}(?:lint|noqa|ignore|coding|nosec|go:|@ts-))"
+# A changed line that is a comment, and a comment that instructs a tool.
+_COMMENT = r"[-+] *+(?://|# |#$|/\*|\* )"
+_DIRECTIVE = (
+    r"[-+] *+(?://+|#|/\*+|\*) ?(?:@(?!param|return|throws)[a-z]++-|<reference|go:|\+build|-\*-"
+    r"|.{0,40}?(?:lint|noqa|[-:] ?ignore|coding|nosec|pragma|rubocop:))"
+)
 # A changed import, or one quoted path inside Go's `import (…)`.
-_IMPORT = r"""[-+] *+(?:(?:import|from|use|using|#include) |(?:\w++ )?"[^"\s]++"$)"""
+_IMPORT = r"""[-+] *+(?:(?:import|from|use|using|require|#include) |(?:\w++ )?"[^"\s]++"$)"""
 # Prose, logs and throwaway scripts, which cure nothing.
 _BYSTANDER = r"(?i)\.(?:md|rst|log)$|^/tmp/|(?:^|/)(?:debug|repro|verify|scratch)[^/]*+$"
+# A file that tells tools what to do, as against the program's own source.
+_SETTINGS = (
+    r"(?i)\.(?:jsonc?|toml|ya?ml|ini|cfg|conf|xml|gradle|kts|properties|mod|mk|cmake|\w{2}proj)$"
+    r"|^\.|config\.|^(?:setup|conftest|mix)\.|^(?:requirements|cmakelists)|^[a-z]+file$"
+)
+# A project's own version, which changes with every release.
+_VERSION = r"""[-+] *+["']?_{0,2}(?i:version)_{0,2}["']? *+[:=] *+["']?v?\d[\w.+-]*+["']?,?$"""
 _MODULE_ENDING = r"(?:/__init__|/index)?\.(?:py|[cm]?[jt]sx?|json)$"
 
 Choice = tuple[list[Change], list[Change]]
@@ -79,6 +90,47 @@ def remedy(made: Sequence[Change], error: str, failed: Step, *, is_alone: bool) 
         return None
     # A program may report an edit by its file alone; of a transcript's, the lines are known.
     return _worded(named, shown, clues) if shown or (named and failed.tool is None) else None
+
+
+def showing(made: Sequence[Change], error: str, failed: Step) -> Remedy | None:
+    """Edits that are known to belong to the cure, put into words."""
+    net = _net(made, failed)[-EDITS_SHOWN:]
+    return _worded(net, net, _Clues(error, failed)) if net else None
+
+
+def harmful(edit: Change) -> Remedy:
+    """An edit that gets round a check, by the lines that do so."""
+    lines = [line for line in edit.lines if harm.of_edit([line])] or edit.lines
+    shown = [f"  {_shown(line)}" for line in lines[: LINES_SHOWN // 2]]
+    text = "\n".join([f"Edit {', '.join(edit.files[:FILES_NAMED])}", *shown])
+    return Remedy(way="edit", gist="".join("".join(shown).split()), text=text, files=edit.files)
+
+
+def count(made: Sequence[Change], failed: Step) -> int:
+    """How many of the edits could cure anything."""
+    return len(_net(made, failed))
+
+
+def is_setting(file: str) -> bool:
+    """True of ``vite.config.ts``, ``pyproject.toml`` and ``Makefile``; false of ``cart.ts``."""
+    return re.search(_SETTINGS, base_name(file)) is not None
+
+
+def sets_something(edit: Change) -> bool:
+    """Whether an edit configures a tool, in a file of settings or by a comment in the source."""
+    is_directive = any(re.match(_DIRECTIVE, line) for line in edit.lines)
+    return bool(edit.files) and (is_directive or all(map(is_setting, edit.files)))
+
+
+def answers_by_name(lines: Sequence[str], error: str) -> bool:
+    """Whether an edit imports something, or brings in or takes out what the error names.
+
+    For "KeyError: 'id'", ``+ "id": 7`` does. ``- row["id"]`` with ``+ row.get("id")`` does not.
+    """
+    if any(re.match(_IMPORT, line) or re.match(_DIRECTIVE, line) for line in lines):
+        return True
+    old, new = ({*re.findall(r"\w+", " ".join(x for x in lines if x[0] == s))} for s in "-+")
+    return any((names <= old) != (names <= new) for names in _Clues(error, Step("")).identifiers)
 
 
 def creating(made: Sequence[Change], error: str) -> Remedy | None:
@@ -142,7 +194,7 @@ def _shows_a_cure(shown: Sequence[Change], *, is_all: bool) -> bool:
 
 
 def _net(made: Sequence[Change], failed: Step) -> list[Change]:
-    """The edits without comments, notes, throwaway scripts and what was taken back."""
+    """The edits less comments, version bumps, notes, trial scripts and what was taken back."""
     signs: Counter[tuple[str, str]] = Counter()
     for edit in made:
         signs.update((edit.files[0], line) for line in set(edit.lines))
@@ -156,12 +208,17 @@ def _net(made: Sequence[Change], failed: Step) -> list[Change]:
         lines = [
             line
             for line in dict.fromkeys(edit.lines)
-            if len(line[1:].strip()) > 12 * line.endswith("…") and not re.match(_COMMENT, line)
+            if len(line[1:].strip()) > 12 * line.endswith("…") and not _is_idle(line)
             if not signs[edit.files[0], {"+": "-", "-": "+"}.get(line[0], "") + line[1:]]
         ]
         if files and (lines or not edit.lines):
             net.append(edit.replace(files=files, lines=lines))
     return net
+
+
+def _is_idle(line: str) -> bool:
+    is_comment = re.match(_COMMENT, line) and not re.match(_DIRECTIVE, line)
+    return bool(is_comment or re.match(_VERSION, line))
 
 
 def _worded(edits: Sequence[Change], shown: Sequence[Change], clues: _Clues) -> Remedy:

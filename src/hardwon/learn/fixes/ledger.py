@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hardwon import clock
-from hardwon.learn.fixes import actions
+from hardwon.learn.fixes import actions, renames, wording
 from hardwon.learn.fixes.course import Course, Remedy
 from hardwon.learn.fixes.follow import courses
 from hardwon.records import Fix, Record, Run, derived_id
@@ -131,6 +131,10 @@ def tally(counts: Mapping[str, int], latest: Sequence[Row]) -> tuple[Fix, set[st
     data = dict(proofs[0]["data"])
     remedy, aliases = data.pop("text"), data.pop("aliases")
     label = {WORKED: "Fix", FLAKY: "Flaky, passed with no change", FAILED: "Did not help"}[best]
+    if warning := next(
+        (row["data"]["warning"] for row in proofs if row["data"].get("warning")), ""
+    ):
+        label, data["warning"] = f"Harmful, it {warning}", warning
     fix = Fix(
         **data,
         id=proofs[0]["fix"],
@@ -143,12 +147,17 @@ def tally(counts: Mapping[str, int], latest: Sequence[Row]) -> tuple[Fix, set[st
         reward=round((worked + 1) / (worked + failed + 2), 3),
         runs=[row["run"] for row in proofs],
     )
-    return fix, {fix.signature, *symptoms.endings(fix.signature), *aliases}
+    keys = {fix.signature, *symptoms.endings(fix.signature), *aliases}
+    if best == WORKED and not fix.replaces:
+        keys |= renames.shapes(fix.error, " ".join(wording.instructions_in(remedy)))
+    return fix, keys
 
 
 def _result_in_vain(course: Course, remedy: Remedy) -> str:
     is_last = course.status == "dead_end" and remedy is course.in_vain[-1]
-    return FAILED if is_last or remedy.way == "command" else MISSED
+    # An install that was followed by an edit may have been needed too, so it is no dead end.
+    may_be_needed = course.remedy and course.remedy.way == "edit" and actions.installs(remedy.gist)
+    return FAILED if is_last or (remedy.way == "command" and not may_be_needed) else MISSED
 
 
 def _lineages(runs: Sequence[Run]) -> set[str]:

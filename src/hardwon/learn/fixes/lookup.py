@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from hardwon.context import Context
-from hardwon.learn.fixes import actions, corrections
+from hardwon.learn.fixes import actions, harms, reach, renames, sharing
 from hardwon.records import Fix
 from hardwon.store import fixes as tables
 from hardwon.store import records
+from hardwon.store.filters import Filter
 from hardwon.store.table import as_stored
 from hardwon.text import markers
 from hardwon.text.shorten import clip, counted, one_line
@@ -20,65 +22,92 @@ MOST_WEIGHED = 100
 """Of the fixes for one error: a linter's complaint gets another with each edit."""
 ADVICE_CHARS = 420
 """For one remedy."""
+SCANNED_CHARS = 20_000
+LEAST_WORDS = 3
+"""Of the start of an error, for it to stand for the whole."""
+
+_OTHER_NAME = 100
+
+
+class _Match(NamedTuple):
+    distance: int
+    """From 0 for the first cause, word for word. `_OTHER_NAME` is added if the name differs."""
+    fix: Fix
 
 
 class Question:
     """An error as it was asked about: one line, or all that a step printed."""
 
     def __init__(self, output: str, action: str | None, causes: Sequence[str]) -> None:
-        self.output = output
-        self.action = action
+        self.output = output[:SCANNED_CHARS]
+        self.action = action or ""
         self.lines = {failures.signature(line): line for line in reversed(causes)}
         self.signatures = list(dict.fromkeys(map(failures.signature, causes)))
         self.endings = {end: own for own in self.signatures for end in symptoms.endings(own)}
+        self.shapes = {
+            shape: own for own, line in self.lines.items() for shape in renames.shapes(line)
+        }
 
     def wanted(self) -> list[str]:
-        return [*self.signatures, *self.endings]
+        return [*self.signatures, *self.endings, *self.shapes]
 
-    def choose(self, filed: Iterable[tuple[str, Fix]], limit: int, dead_ends: bool) -> list[Fix]:
-        """The best of the fixes that are filed under the `wanted` signatures."""
-        matches: dict[str, tuple[int, Fix]] = {}
+    def choose(
+        self,
+        filed: Iterable[tuple[str, Fix]],
+        limit: int,
+        dead_ends: bool,
+        *,
+        harmful: bool = False,
+        foreign: bool = False,
+    ) -> list[Fix]:
+        """The best of the fixes that are filed under the `wanted` signatures.
+
+        With `harmful`, those with a warning come last. `foreign` fixes are other projects'.
+        """
+        matches = []
         for key, fix in filed:
-            # Two errors that only end alike are not the same error.
-            own = key if key in self.lines else self.endings[key] if key == fix.signature else None
-            if own is not None and self._suits(fix, self.lines[own]):
-                distance = 2 * self.signatures.index(own) + (own != fix.signature)
-                matches[fix.id] = (distance, fix)
-        ranked = sorted(
-            matches.values(),
+            if (dead_ends or fix.status == "verified") and (
+                match := self._match(key, fix, foreign)
+            ):
+                matches.append(match)
+        if any(m.distance < _OTHER_NAME and _is_offered(m.fix) for m in matches):
+            matches = [match for match in matches if match.distance < _OTHER_NAME]
+        matches.sort(
             key=lambda match: (
-                match[1].status != "verified",
-                match[1].wrong,
-                match[0],
-                -self._promise(match[1]),
-                -match[1].created.timestamp(),
-                match[1].id,
-            ),
+                bool(match.fix.warning),
+                match.fix.status != "verified",
+                match.fix.wrong,
+                match.distance,
+                -self._promise(match.fix),
+                -match.fix.created.timestamp(),
+                match.fix.id,
+            )
         )
-        best: dict[tuple[str, str], Fix] = {}
-        for _, fix in ranked:
-            if dead_ends or fix.status == "verified":
-                best.setdefault((fix.way, fix.gist), fix)
-        return list(best.values())[:limit]
+        best: dict[str, Fix] = {}
+        for _, fix in matches:
+            is_repeat = any(fix.remedy == other.remedy for other in best.values())
+            if (harmful or not fix.warning) and not is_repeat and len(best) < limit:
+                best.setdefault(f"{fix.way} {fix.gist}", fix)
+        return list(best.values())
 
-    def _suits(self, fix: Fix, line: str) -> bool:
-        if fix.way == "retry" and self.action and fix.status == "dead_end":
-            return actions.likeness(self.action, fix.action) > 0.8
-        if fix.replaces and self.action:
-            typed = {word.lower() for word in corrections.words(self.action)}
-            if not all(word.lower() in typed for word in fix.replaces):
-                return False
-        if symptoms.is_missing_file(line):
-            # A remedy that names the missing file is no use for another file.
-            then, now = ({base_name(p) for p in failures.paths(e)} for e in (fix.error, line))
-            if now and not then & now and any(name in fix.remedy for name in then):
-                return False
-        if fix.way != "correction" and symptoms.is_vague(fix.signature):
-            here = symptoms.places(self.output[:20_000])
-            if here and fix.places:
-                return here[0] in fix.places
-            return not self.action or actions.likeness(self.action, fix.action) > 0.6
-        return True
+    def _match(self, key: str, fix: Fix, foreign: bool) -> _Match | None:
+        # Two errors that only end alike are not the same error.
+        if key in self.endings and key not in self.lines and key != fix.signature:
+            return None
+        own = key if key in self.lines else self.endings.get(key) or self.shapes[key]
+        is_renamed = key in self.shapes
+        asked = (self.lines[own], self.output, self.action)
+        if (is_renamed and own == fix.signature) or not reach.suits(fix, *asked):
+            return None
+        adapt = renames.for_other_name if is_renamed else renames.for_same_error
+        if (adapted := adapt(fix, *asked)) is None:
+            return None
+        if warning := harms.of_fix(fix) or harms.of_text(adapted.remedy):
+            adapted = None if foreign or is_renamed else fix.replace(warning=warning)
+        elif foreign:
+            adapted = sharing.portable(adapted, *asked)
+        distance = 2 * self.signatures.index(own) + (own != fix.signature)
+        return _Match(distance + (_OTHER_NAME if is_renamed else 0), adapted) if adapted else None
 
     def _promise(self, fix: Fix) -> float:
         likeness = actions.likeness(self.action, fix.action) if self.action else 0
@@ -93,22 +122,30 @@ def find(
     limit: int = 3,
     *,
     dead_ends: bool = False,
+    harmful: bool = False,
 ) -> list[Fix]:
-    """The verified fixes for an error, best first; with `dead_ends`, then the other statuses."""
+    """The verified fixes for an error, best first; with `dead_ends`, then the other statuses.
+
+    With `harmful`, those that have a warning come last. That is for people, never for a prompt.
+    """
     db = context.db
     causes = failures.causes(markers.strip(error))[:CAUSES_ASKED]
     if not causes:
         return []
     with db.snapshot():
         question = Question(error, action, [as_stored(db, line) for line in causes])
-        only = context.only(statuses=None if dead_ends else ["verified"])
-        filed = tables.filed_under(db, question.wanted(), only, MOST_WEIGHED)
-        found = records.get_many(db, {id for _, id in filed}) if filed else {}
-    return question.choose(_fixes(filed, found), limit, dead_ends)
+        filed = _filed(context, question, context.only())
+        own = question.choose(filed, MOST_WEIGHED, dead_ends=True, harmful=True)
+        if not own and not action and "\n" not in error.strip():
+            own = _beginning_with(context, question.signatures[0])
+        shared = [] if any(map(_is_offered, own)) else _shared(context, question, own)
+    found = [fix for fix in (*shared, *own) if dead_ends or fix.status == "verified"]
+    return [fix for fix in found if harmful or not fix.warning][:limit]
 
 
 def advice(fixes: Sequence[Fix]) -> str:
-    """A few framed lines for an agent that has just met the error; empty without fixes."""
+    """A few framed lines for an agent that has just met the error; empty without harmless fixes."""
+    fixes = [fix for fix in fixes if not harms.of_fix(fix)]
     if not fixes:
         return ""
     lines = [f"# Met before: {one_line(fixes[0].error, 160)}"]
@@ -127,9 +164,38 @@ def standing(fix: Fix) -> str:
     if fix.status == "dead_end":
         return f"dead end, did not help in {counted(fix.failed, 'run')}"
     record = f"worked in {counted(fix.worked, 'run')}"
+    record += f" of the project {one_line(fix.project or '', 80)}" if fix.shared else ""
     record += f", failed in {fix.failed:,}" if fix.failed else ""
     return f"retired, {record}" if fix.status == "retired" else record
 
 
-def _fixes(filed: Iterable[tuple[str, str]], found: Mapping[str, object]) -> list[tuple[str, Fix]]:
+def _is_offered(fix: Fix) -> bool:
+    return fix.status == "verified" and not fix.warning
+
+
+def _filed(context: Context, question: Question, only: Filter) -> list[tuple[str, Fix]]:
+    filed = tables.filed_under(context.db, question.wanted(), only, MOST_WEIGHED)
+    found = records.get_many(context.db, {id for _, id in filed}) if filed else {}
     return [(key, fix) for key, id in filed if isinstance(fix := found.get(id), Fix)]
+
+
+def _beginning_with(context: Context, start: str) -> list[Fix]:
+    """The fixes for the errors of which a person typed only the first words."""
+    if len(start.split()) < LEAST_WORDS or not symptoms.names(start):
+        return []
+    ids = tables.beginning_with(context.db, start, context.only(kinds=["fix"]), MOST_WEIGHED)
+    found = records.get_many(context.db, ids)
+    fixes = [f.replace(warning=harms.of_fix(f)) for id in ids if isinstance(f := found[id], Fix)]
+    return sorted(fixes, key=lambda fix: (bool(fix.warning), fix.status != "verified", fix.wrong))
+
+
+def _shared(context: Context, question: Question, own: Sequence[Fix]) -> list[Fix]:
+    """Other projects' fixes about a tool, less any that this project has tried in vain."""
+    if context.visible is None or not sharing.takes_part(context, context.visible):
+        return []
+    tried = {(fix.way, fix.gist) for fix in own}
+    filed = _filed(context, question, Filter(statuses=["verified"]))
+    others = {fix.project for _, fix in filed} - set(context.visible)
+    givers = {project for project in others if sharing.takes_part(context, [project])}
+    filed = [(key, f) for key, f in filed if f.project in givers and (f.way, f.gist) not in tried]
+    return question.choose(filed, MOST_WEIGHED, dead_ends=False, foreign=True)

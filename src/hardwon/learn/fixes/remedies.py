@@ -5,19 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import actions, edits
+from hardwon.learn.fixes import companions, edits, wording
 from hardwon.learn.fixes.changes import UNSEEN, Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
-from hardwon.text.shorten import one_line
 from hardwon.toolchains import commands, failures, symptoms
-from hardwon.toolchains.command_line import base_name
+from hardwon.toolchains.command_line import base_name, parts
 
 MOST_COMMANDS = 3
 
-_FORMATS = r"fmt\b|format|prettier|\bblack\b|\bisort\b|goimports|--fix\b"
-# By the time that the advice is taken, the number belongs to another process.
-_KILLS = r"^((?:sudo )?kill(?: -\w++)*+)(?: \d++)++$"
+# The words of commands that put a machine or a project in order.
+_PREPARES = (
+    r"(?i)migrat|generate|codegen|install|setup|seed|clean|cache|login|activate|start"
+    r"|\b(?:up|init|gen|build|pull|fetch|rebase|sync|update|upgrade|export|source|create\w*+)\b"
+)
 
 
 def remedy(
@@ -27,53 +28,70 @@ def remedy(
 
     With `pointed`, being the only change is not enough: the error has to point at it.
     """
-    if not changes or error.startswith("CONFLICT"):  # no two conflicts are resolved alike
+    topic = symptoms.topic(error)
+    if not changes or topic == "conflict":  # no two conflicts are resolved alike
         return None
     ran = list({change.command: change for change in changes if change.command}.values())
-    ran = [change for change in ran if _could_cure(change.command, error, failed.output)]
+    ran = [change for change in ran if _could_cure(change, error, failed)]
     edited = [change for change in changes if change.files]
     is_alone = not (pointed or UNSEEN in changes)
-    subject = symptoms.names(failures.signature(error))
-    subject |= symptoms.names(" ".join(map(base_name, failures.paths(error))))
-    named = [c for c in ran if _mentions(c.command, subject) or c.command in failed.output]
+    if topic == "format":  # laying out one file by hand teaches nothing about the next
+        return _running([change for change in ran if change.rewrites][-1:])
+    named = [change for change in ran if _is_named(change.command, error, failed.output)]
+    unnamed = _likeliest(ran) if is_alone and not edits.count(edited, failed) else []
     installs = [change for change in ran if change.installs]
     if symptoms.is_missing_file(error):
         created = edits.creating(edited, error) if is_alone else None
-        return _by_commands(named) or created or _by_commands(ran * (is_alone and not edited))
+        return _running(named) or created or _running(unnamed)
     if symptoms.is_environmental(error):
-        cures = [change for change in named if change.installs] or named
-        if cures:
-            return _by_commands(cures)
+        if named:
+            return _running([change for change in named if change.installs] or named)
+        only_settings = is_alone and not ran and all(map(edits.sets_something, edited))
         return (
             edits.providing(edited, error)
-            or edits.remedy(edited, error, failed, is_alone=False)
-            or _by_commands(installs or ran * (is_alone and not edited))
+            or edits.remedy(edited, error, failed, is_alone=only_settings)
+            or _running(installs or unnamed)
         )
-    by_commands = _by_commands([c for c in named if c.installs or c.command in failed.output])
-    if not edited:
-        return by_commands or _by_commands(named or ran * is_alone)
-    by_edits = edits.remedy(edited, error, failed, is_alone=is_alone and not installs)
+    advised = [change for change in named if change.installs or change.command in failed.output]
+    if not edits.count(edited, failed):
+        return _running(advised or named or unnamed)
+    added = " ".join(line for edit in edited for line in edit.lines)
+    rivals = [c for c in ran if c.installs and not companions.is_used(c, added, failed)]
+    by_edits = edits.remedy(edited, error, failed, is_alone=is_alone and not rivals)
+    by_commands = _running(advised)
     if by_commands and by_edits:
-        return by_edits.replace(text=f"{by_commands.text}\n{by_edits.text}")
+        return wording.joined(by_commands, by_edits).replace(gist=by_edits.gist)
     return by_commands or by_edits
 
 
-def retry(action: str) -> Remedy:
-    gist = one_line(actions.spelled(action), 200)
-    return Remedy(way="retry", gist=gist, text=f"Run `{actions.shown(action)}` again, unchanged")
-
-
-def _could_cure(command: str, error: str, output: str) -> bool:
-    """Agents format and build out of habit, whatever is wrong."""
-    if re.search(_FORMATS, command):
-        is_style = symptoms.stage(error) == symptoms.STYLE or re.search(_FORMATS, output)
-        return bool(is_style) or command in output
+def _could_cure(change: Change, error: str, failed: Step) -> bool:
+    """Agents format, build and commit out of habit, whatever is wrong."""
+    command = change.command
+    if command in failed.output:
+        return True
+    if change.rewrites:
+        is_style = symptoms.stage(error) == symptoms.STYLE
+        return is_style or commands.check_kind(failed.action) in ("lint", "format")
+    if change.is_chore:
+        # A commit does help `git checkout`, and a new folder a program that writes there.
+        is_same_tool = parts(command)[0].program in (p.program for p in parts(failed.action))
+        if change.moves_files:
+            return not symptoms.is_about_code(error) or _is_named(command, error, failed.output)
+        return is_same_tool and not commands.check_kind(failed.action)
     if commands.check_kind(command) == "build":
-        return symptoms.stage(error) < symptoms.STYLE and not symptoms.source_file(error)
+        is_missing = symptoms.topic(error) == "missing_package"
+        return is_missing or (
+            symptoms.stage(error) < symptoms.STYLE and not symptoms.source_file(error)
+        )
     return True
 
 
-def _mentions(command: str, subject: set[str]) -> bool:
+def _is_named(command: str, error: str, output: str) -> bool:
+    """Whether the output advises the command, or the command names what the error is about."""
+    if command in output:
+        return True
+    subject = symptoms.names(failures.signature(error))
+    subject |= symptoms.names(" ".join(map(base_name, failures.paths(error))))
     # Packages are often named after their module with something added: PyYAML, libssl-dev.
     said = symptoms.names(command.partition(" ")[2])
     return any(
@@ -81,11 +99,14 @@ def _mentions(command: str, subject: set[str]) -> bool:
     )
 
 
-def _by_commands(ran: Sequence[Change]) -> Remedy | None:
+def _likeliest(ran: Sequence[Change]) -> list[Change]:
+    """Of commands that the error does not name: those that prepare something, or the only ones."""
+    likely = [c for c in ran if c.installs or c.rewrites or re.search(_PREPARES, c.command)]
+    others = [change for change in ran if not change.is_chore] or list(ran)
+    return likely or (others if len(others) <= 2 else [])
+
+
+def _running(ran: Sequence[Change]) -> Remedy | None:
     if not 0 < len(ran) <= MOST_COMMANDS:
         return None
-    typed = [re.sub(_KILLS, r"\1 <pid>", one_line(change.command, 200)) for change in ran]
-    gist = " && ".join(typed)
-    gist = re.sub(r"\b(?:python[\d.]*+ -m pip|pip[\d.]++)", "pip", gist)
-    gist = re.sub(r" (?:-q|-y|--quiet|--yes)\b|\bsudo |['\"]", "", gist).lower()
-    return Remedy(way="command", gist=gist, text="Run " + ", then ".join(f"`{t}`" for t in typed))
+    return wording.running([change.command for change in ran])

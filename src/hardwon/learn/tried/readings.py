@@ -12,8 +12,8 @@ from datetime import datetime
 
 from hardwon import limits
 from hardwon.learn import fixes, procedures
-from hardwon.learn.fixes import Course, actions
-from hardwon.learn.fixes.corrections import without_example
+from hardwon.learn.fixes import Course, actions, harms
+from hardwon.learn.fixes.wording import without_example
 from hardwon.learn.tried.likeness import NEAR, OTHER, SAME, Question
 from hardwon.records import Experiment, Fix, Note, Record, Run, Step, Value
 from hardwon.text.shorten import one_line
@@ -157,11 +157,14 @@ def _of_try(run: Run, at: int, part: Part, around: Sequence[Course]) -> Attempt:
 
 def _other_way(course: Course) -> str:
     """Mending the code that a check found fault with is no other way of checking."""
-    return course.remedy.text if course.remedy and course.remedy.way != "edit" else ""
+    remedy = course.remedy
+    return remedy.text if remedy and remedy.way != "edit" and not remedy.warning else ""
 
 
 def _of_fix(fix: Fix, question: Question) -> Iterator[Reading]:
     """Its commands are read in its runs. What it adds is the name of the error."""
+    if harms.of_fix(fix):
+        return
     results = {"verified": "mixed" if fix.failed else "worked", "flaky": "unknown"}
     result = results.get(fix.status, "failed")
     change = without_example(_first_line(fix.remedy))

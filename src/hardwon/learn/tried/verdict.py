@@ -11,7 +11,7 @@ from hardwon import limits, lookup
 from hardwon.context import Context
 from hardwon.errors import InvalidInput
 from hardwon.learn import promotion
-from hardwon.learn.fixes.corrections import without_example
+from hardwon.learn.fixes.wording import without_example
 from hardwon.learn.tried import readings
 from hardwon.learn.tried.likeness import SAME, SAME_SHARE, Question, piece, telling
 from hardwon.learn.tried.readings import Attempt

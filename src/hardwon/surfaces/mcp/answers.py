@@ -56,7 +56,7 @@ class Caller:
             shown = self._inject(result.text, [hit.record for hit in result.hits], event)
             return shown or "Nothing in memory bears on this."
         if method == "fixes":
-            found = [fix for fix in result if not fix.is_struck][:FIXES_SHOWN]
+            found = [fix for fix in result if not (fix.is_struck or fix.warning)][:FIXES_SHOWN]
             return self._inject(advice(found), found, "tool") or "No fix is known for this error."
         if method == "playbook":
             return self._playbook(result)

@@ -62,6 +62,12 @@ GIT = Tool(
             rank="error",
         ),
         Cause(
+            "tracking information",
+            r"There is no tracking information for the current branch",
+            "There is no tracking information for the current branch.",
+            rank="error",
+        ),
+        Cause(
             "remote error|remote permission|remote fatal",
             r"remote: (?:error|fatal|Permission)",
             "remote: error: GH006: Protected branch update failed for refs/heads/main.",

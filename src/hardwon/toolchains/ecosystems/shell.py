@@ -171,6 +171,7 @@ HTTP = Tool(
     "curl",
     samples_from="curl 7.88",
     other="curl, http, xh, wget",
+    sends_with="-X -d -F -T -o -O --data --data-binary --json --output",
     quiet_with="-s -sS --silent",
     exit_code="ignores",
     rules=[

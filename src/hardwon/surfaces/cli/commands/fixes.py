@@ -114,7 +114,7 @@ def _share(part: int, whole: int) -> str:
 
 
 def _headline(remedy: str) -> str:
-    from hardwon.learn.fixes.corrections import without_example
+    from hardwon.learn.fixes.wording import without_example
 
     return one_line(re.sub(r"\n(?=[A-Z]\w+ )", ". ", without_example(remedy)), 110)
 
@@ -125,6 +125,11 @@ def _fix(fix: Fix) -> str:
     colour = {"verified": "green", "flaky": "yellow"}.get(fix.status, "red")
     head = [record_id(fix.id), dim(day(fix.created))]
     lines = [dim(one_line(fix.error, 160)), fix.remedy]
+    if fix.warning:
+        colour = "yellow"
+        lines.insert(
+            1, click.style(f"Warning: it {fix.warning}. No agent is offered it.", fg="red")
+        )
     if fix.way in ("command", "edit") and fix.proof:
         lines.append(dim(f"Then passed: {one_line(fix.proof, 120)}"))
     body = "\n".join(lines)

@@ -79,6 +79,12 @@ export function utility(record) {
   );
 }
 
+/** Why a fix, or a setback's remedy, is harmful. */
+export function warning(fix) {
+  const why = `It ${fix.warning}. No agent is offered it.`;
+  return Boolean(fix.warning) && h("p.snippet", badge("failure", "Harmful"), " ", why);
+}
+
 export function tally(fix) {
   return [fix.worked && `worked ${times(fix.worked)}`, fix.failed && `failed ${times(fix.failed)}`];
 }
@@ -152,7 +158,11 @@ function details(record) {
         record.errors?.length && counted(record.errors.length, "error"),
       ];
     case "fix":
-      return [record.remedy && headed(record.remedy)[0], ...tally(record)];
+      return [
+        record.remedy && headed(record.remedy)[0],
+        record.warning && `harmful: it ${record.warning}`,
+        ...tally(record),
+      ];
     case "experiment":
       return [
         record.result || record.hypothesis,

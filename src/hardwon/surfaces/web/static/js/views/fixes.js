@@ -3,7 +3,7 @@ import { call } from "../api.js";
 import { h } from "../dom.js";
 import { counted } from "../format.js";
 import { region } from "../loading.js";
-import { projectOf, recordRow, tally } from "../rows.js";
+import { projectOf, recordRow, tally, warning } from "../rows.js";
 import { diff, empty, fromTop, heading, paged, tabs, time } from "../widgets.js";
 import { costRow } from "./overview.js";
 import { queryBox } from "./query.js";
@@ -29,7 +29,7 @@ const NOTHING = {
 export function fixes() {
   const box = queryBox(
     "Error",
-    "Paste an error to see what an agent would be told",
+    "Paste an error to see what cured it",
     () => list.reload(),
     { rows: 1 },
   );
@@ -68,10 +68,17 @@ function listed(status) {
       nothing,
     );
   return paged(
-    (limit, offset) => call("list", { kind: "fix", status, limit, offset }),
+    async (limit, offset) =>
+      harmlessFirst(await call("list", { kind: "fix", status, limit, offset }), limit - 1),
     fixRow,
     nothing,
   );
+}
+
+/** Only the `shown` fixes are sorted: one beyond them belongs to the next page. */
+function harmlessFirst(fixes, shown) {
+  const byHarm = (one, other) => Boolean(one.warning) - Boolean(other.warning);
+  return [...fixes.slice(0, shown).sort(byHarm), ...fixes.slice(shown)];
 }
 
 function fixRow(fix) {
@@ -79,12 +86,12 @@ function fixRow(fix) {
     fix.runs.length > 0 &&
     h("a", { href: recordLink(fix.runs[0], { fix: fix.id }) }, "See the proof");
   return recordRow(fix, {
-    body: fix.remedy && diff(fix.remedy),
+    body: [warning(fix), fix.remedy && diff(fix.remedy)],
     facts: [
       ...tally(fix).map((count) => count && h("b", count)),
       fix.runs.length > 1 && counted(fix.runs.length, "run"),
       time(fix.created),
-      projectOf(fix),
+      fix.shared ? `from the project ${fix.project}` : projectOf(fix),
       proof,
     ],
   });

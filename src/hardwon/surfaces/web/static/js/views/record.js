@@ -39,6 +39,7 @@ import {
   rowsFor,
   statusOf,
   titleOf,
+  warning,
   wrongBadge,
 } from "../rows.js";
 import {
@@ -216,6 +217,7 @@ function fix(found) {
     content: [
       h(
         ".card.padded",
+        warning(found),
         facts(
           {
             Error: found.error.length > TITLE_CHARS && code(found.error),

@@ -4,7 +4,7 @@ import { changed, param, recordLink } from "../address.js";
 import { h } from "../dom.js";
 import { counted, oneLine } from "../format.js";
 import { icon } from "../icons.js";
-import { row } from "../rows.js";
+import { row, warning } from "../rows.js";
 import { abridged, badge, button, code, diff } from "../widgets.js";
 
 /** A run of up to this many steps is taken in at a glance. */
@@ -20,8 +20,10 @@ const ENDINGS = {
   passed: "Passed again",
   flaky: "Flaky",
   dead_end: "Dead end",
+  unproven: "Ran again, unproven",
   open: "Not tried again",
 };
+const UNDECIDED = ["open", "unproven"];
 const CURED = ["fixed", "passed", "flaky"];
 
 export function setbackRow(setback) {
@@ -87,7 +89,7 @@ export function timeline(steps, setbacks) {
 }
 
 function ending(setback) {
-  return badge(setback.status === "open" ? "unknown" : setback.status, ENDINGS[setback.status]);
+  return badge(UNDECIDED.includes(setback.status) ? "unknown" : setback.status, ENDINGS[setback.status]);
 }
 
 function fold(positions, steps, draw) {
@@ -147,7 +149,7 @@ function stepItem(step, at, ended, { isOpen, isWanted, isCure }) {
 }
 
 function isTelling(setback) {
-  return setback.status !== "open";
+  return !UNDECIDED.includes(setback.status);
 }
 
 function verdict(setback) {
@@ -161,6 +163,7 @@ function verdict(setback) {
       h("span.action", oneLine(setback.error)),
       lesson && h("a", { href: recordLink(lesson) }, "Lesson"),
     ),
+    warning(setback),
     setback.remedy && diff(setback.remedy),
     setback.in_vain.length > 0 && [
       h("small.muted", "Tried in vain"),

@@ -1,0 +1,78 @@
+"""Complete a cure of several parts: a package, and the setting or the line that puts it to use.
+
+The error stays until the last part is done, so the earlier ones look as if they were in vain. What
+joins them is a name: ``npm i -D jsdom`` belongs with ``environment: "jsdom"``.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from hardwon.learn.fixes import actions, edits, wording
+from hardwon.learn.fixes.changes import Change
+from hardwon.learn.fixes.course import Remedy
+from hardwon.records import Step
+from hardwon.toolchains import symptoms
+
+# Words that many packages have in their names.
+_FILLERS = frozenset("types plugin lib dev core cli env environment com org github latest".split())
+
+
+def completed(remedy: Remedy, around: Sequence[Change], error: str, failed: Step) -> Remedy:
+    """The remedy with its other parts, from all that was changed between failure and pass."""
+    installs = [change for change in around if change.installs]
+    ran = wording.commands_in(remedy.text)
+    if remedy.way == "command":
+        own = [change for change in installs if change.command in ran]
+        return _with_settings(remedy, own, around, error, failed) if own else remedy
+    added = [line for line in wording.lines_in(remedy.text) if not line.startswith("-")]
+    uses = " ".join([*added, *wording.additions_in(remedy.text)])
+    fresh = list({c.command: c for c in installs if c.command not in ran}.values())
+    if needed := [change.command for change in fresh if is_used(change, uses, failed)]:
+        return wording.joined(wording.running(needed[-2:]), remedy)
+    # A changed list of dependencies takes effect when they are installed.
+    last = max((at for at, c in enumerate(around) if set(c.files) & set(remedy.files)), default=-1)
+    after = [
+        c.command for c in around[last + 1 :] if c in fresh and not actions.packages(c.command)
+    ]
+    if after and remedy.files and all(map(edits.is_setting, remedy.files)):
+        return wording.joined(remedy, wording.running(after[-1:]))
+    return remedy
+
+
+def is_used(install: Change, text: str, failed: Step) -> bool:
+    """Whether `text` names what was installed: ``asyncio_mode`` does so for ``pytest-asyncio``."""
+    own = _pieces(" ".join(actions.packages(install.command))) - _FILLERS
+    return not (own - _pieces(failed.action) or own).isdisjoint(_pieces(text))
+
+
+def is_part_of(tried: Remedy, remedy: Remedy) -> bool:
+    """Whether what seemed to be in vain turned out to be a part of the cure."""
+    own, whole = (
+        {*wording.commands_in(r.text), *wording.lines_in(r.text)} for r in (tried, remedy)
+    )
+    return tried.way in ("command", "edit") and bool(own) and own <= whole
+
+
+def _with_settings(
+    remedy: Remedy, installs: Sequence[Change], around: Sequence[Change], error: str, failed: Step
+) -> Remedy:
+    missing = _pieces(symptoms.name(error))
+    listed = not all(actions.packages(install.command) for install in installs)
+
+    def belongs(edit: Change) -> bool:
+        added = " ".join(line for line in edit.lines if not line.startswith("-"))
+        lists_it = listed and bool(missing) and all(name in added.lower() for name in missing)
+        return lists_it or any(is_used(install, added, failed) for install in installs)
+
+    settings = [edit for edit in around if edits.sets_something(edit) and belongs(edit)]
+    setting = edits.showing(settings, error, failed)
+    if setting is None:
+        return remedy
+    is_first = around.index(settings[0]) < around.index(installs[-1])
+    return wording.joined(setting, remedy) if is_first else wording.joined(remedy, setting)
+
+
+def _pieces(text: str) -> set[str]:
+    return set(re.findall(r"[a-z][a-z\d]{2,}+", text.lower()))

@@ -1,0 +1,68 @@
+"""Tell whether a remedy destroys work or data, or gets round a check."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hardwon.learn.fixes import actions, edits, wording
+from hardwon.learn.fixes.changes import Change
+from hardwon.learn.fixes.course import Remedy
+from hardwon.records import Fix
+from hardwon.toolchains import harm, symptoms
+from hardwon.toolchains.command_line import base_name
+
+
+def of_change(failed: str, later: str) -> str:
+    """The harm that an action does in its later form, and did not do when it failed."""
+    why = harm.of_command(later)
+    if why and why != harm.of_command(failed):
+        return why
+    return harm.SKIPS_TESTS if actions.skips_more(failed, later) else ""
+
+
+def of_text(text: str) -> str:
+    """The harm that an agent would do by following a remedy to the letter."""
+    lines = wording.lines_in(text)
+    found = [harm.of_command(command) for command in wording.commands_in(text)]
+    # A project may always leave some tests out. `of_change` tells whether the correction does.
+    if (in_example := harm.of_command(wording.example_in(text))) != harm.SKIPS_TESTS:
+        found.append(in_example)
+    return next(filter(None, found), "") or Change(lines=lines).harm
+
+
+def of_fix(fix: Fix) -> str:
+    """Its warning. A fix that an earlier release learned has none, so its text is read too."""
+    in_proof = fix.proof and fix.way == "correction" and of_change(fix.action, fix.proof)
+    return fix.warning or of_text(fix.remedy) or in_proof or ""
+
+
+def marked(remedy: Remedy | None, made: Sequence[Change], error: str) -> Remedy | None:
+    """The remedy with its warning, and with the harmful changes that it may have needed.
+
+    Nothing shows that `git pull` alone would have helped if `git reset --hard` ran before it. So
+    both are the remedy, and it has the reset's warning.
+    """
+    harmful = [change for change in made if change.harm and _may_have_helped(change, error)]
+    if not harmful or (remedy and _supplies(remedy, error)):
+        return remedy and remedy.replace(warning=remedy.warning or of_text(remedy.text))
+    text = remedy.text if remedy else ""
+    unsaid = [change for change in harmful if change.harm != of_text(text)]
+    ran = list(dict.fromkeys(change.command for change in unsaid if change.command))
+    parts = [wording.running(ran[:3])] if ran else []
+    parts += (edits.harmful(change) for change in unsaid[:1] if change.files)
+    return wording.joined(*parts, *filter(None, [remedy])).replace(warning=harmful[0].harm)
+
+
+def _may_have_helped(change: Change, error: str) -> bool:
+    """What silences a checker in one source file does nothing for a fault in another."""
+    place = symptoms.source_file(error)
+    if not (place and change.files) or symptoms.stage(error) == symptoms.RUNNING:
+        return True
+    return any(base_name(file) == place or edits.is_setting(file) for file in change.files)
+
+
+def _supplies(remedy: Remedy, error: str) -> bool:
+    """Whether the remedy installs just what the error misses, which needs no other help."""
+    name = symptoms.name(error).lower()
+    is_missing = symptoms.topic(error) in ("missing_package", "missing_program")
+    return is_missing and remedy.way == "command" and len(name) > 2 and name in remedy.gist

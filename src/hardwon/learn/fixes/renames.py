@@ -1,0 +1,208 @@
+"""The same cure for another name: another branch, file, table or variable.
+
+Two errors have one *shape* if they differ only in their names. That alone means little, since the
+cure for a missing `yaml` does nothing for `redis`. So each kind of remedy has its own test.
+"""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.learn.fixes import actions, wording
+from hardwon.records import Fix
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import parts
+
+SHAPE_WORDS = 16
+FILES_FILLED = 3
+
+# Only such a word is ever copied from an output into a command.
+_NAME = r"[\w.@][\w./@+-]*+"
+_QUOTED = r"""['"`‘“]([^\s'"`’”]++)['"`’”]"""
+_PLACE = r"^(?:\S++ )?\S*?(?:\d++:\d++:?|:\d++:|\(\d++,\d++\):) "
+_NEVER = ("assertion", "generic", "syntax", "conflict")
+_STYLE = ("lint", "format")
+_FIXABLE = r"(?i)(?<!\b0 )(?<!not )\b(?:fixable|(?:auto-?)?correctable)\b"
+_MISSING = ("missing_package", "missing_program")
+# What brings a whole project up to date, whichever part of it was behind.
+_REFRESHES = r"(?i)migrat|generate|codegen|upgrade|\b(?:sync|fetch|pull|tidy|lock)\b"
+_SAYS_HOW = r"(?i)did you mean|\bunused\b|(?:not|never) (?:used|read)"
+
+
+def shapes(error: str, cure: str | None = None) -> set[str]:
+    """An error's signature with a star for each name: ``~no such table: *``.
+
+    A name without quotes looks like any other word, as in "branch main has no upstream". Of a fix,
+    such a word counts as a name if its `cure` has it; of a question, any one word may be a name.
+    All that a linter or formatter complains of has one more shape, for what it mends by itself.
+    """
+    if symptoms.topic(error) in _NEVER:
+        return set()
+    words = failures.signature(error).split()[:SHAPE_WORDS]
+    bare = [word.strip(".,:;?!()[]") for word in words]
+    names = {name.lower() for name in [*re.findall(_QUOTED, error), symptoms.name(error)]}
+    names.update(word for word in bare if re.search(r"\w[./@_]\w|^<", word))
+    names.update(bare[-1:] if "".join(words[-2:-1]).endswith(":") else ())
+    doubtful = set(bare) if cure is None else set(bare) & _words(cure.lower())
+    found: set[str] = set()
+    if symptoms.topic(error) in _STYLE and (tool := symptoms.tool_name(error)):
+        found.update([f"~{tool} mends it"] if cure is None or _rewrites([cure]) else ())
+    for other in {"", *doubtful}:
+        shape = ["*" if word in names or word == other else word for word in bare]
+        if "*" in shape and len(shape) - shape.count("*") >= 2:
+            found.add("~" + " ".join(shape))
+    return found
+
+
+def for_other_name(fix: Fix, line: str, output: str, action: str) -> Fix | None:
+    """The fix for an error `line` of the same shape as its own, if it holds there too."""
+    is_same_rule = symptoms.code(line) == symptoms.code(fix.error)
+    if fix.way == "command" and _rewrites(ran := wording.commands_in(fix.remedy)):
+        if not _mends(ran, line, output, is_same_rule=is_same_rule):
+            return None
+        return fix.replace(remedy=_with_files(fix.remedy, output, action))
+    if fix.way == "retry" or fix.replaces or not is_same_rule:
+        return None
+    names = _renamed(fix.error, line)
+    filled = _filled(fix.remedy, names)
+    if fix.way == "edit":
+        holds = _edit_holds(fix, names, line, output)
+    elif filled != fix.remedy:
+        return fix.replace(remedy=filled) if _can_be_filled(filled, names, line, output) else None
+    else:
+        is_specific = not _pieces(" ".join(names)).isdisjoint(_pieces(_instructions(fix.remedy)))
+        holds = _is_advised(fix.remedy, output) or (
+            not is_specific and _serves_any_name(fix, line, action)
+        )
+    if not holds:
+        return None
+    then = f"\n(That time it was `{next(iter(names))}`.)" if names else ""
+    return fix.replace(remedy=fix.remedy + then)
+
+
+def for_same_error(fix: Fix, line: str, output: str, action: str) -> Fix:
+    """The fix with this error's branch or files, which a signature leaves out."""
+    if fix.way not in ("command", "correction") or fix.replaces or fix.status != "verified":
+        return fix
+    remedy = fix.remedy
+    if not any(map(actions.packages, wording.commands_in(remedy))):
+        remedy = _filled(remedy, _renamed(fix.error, line))
+    return fix.replace(remedy=_with_files(remedy, output, action))
+
+
+def _renamed(then: str, now: str) -> dict[str, str]:
+    """The words in which two errors differ, less their places in a file."""
+    for pattern in (_NAME, _QUOTED):
+        old, new = (re.findall(pattern, re.sub(_PLACE, "", line)) for line in (then, now))
+        if len(old) == len(new):
+            bare = ([word.rstrip(".").removeprefix("./") for word in side] for side in (old, new))
+            pairs = [
+                (a, b) for a, b in zip(*bare, strict=True) if a != b and re.fullmatch(_NAME, b)
+            ]
+            # A short number or a lone letter would turn up in a command by chance.
+            return {a: b for a, b in pairs if len(a) > (3 if a.isdigit() else 1)}
+    return {}
+
+
+def _filled(text: str, names: dict[str, str]) -> str:
+    if not names:
+        return text
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w.$-])(?:{any_name})(?![\w.=/-])", lambda m: names[m[0]], text)
+
+
+def _can_be_filled(filled: str, names: dict[str, str], line: str, output: str) -> bool:
+    """`git push -u origin NAME` suits any branch. An install may fetch a stranger's package."""
+    ran = wording.commands_in(filled)
+    if ran and all(command in output for command in ran):
+        return True
+    if symptoms.topic(line) in (*_MISSING, "missing_file", "compile"):
+        return False
+    said = _instructions(filled)
+    is_plain = re.fullmatch(r"[\w ./@:=+-]++", said) is not None
+    return is_plain and not any(map(actions.packages, ran)) and not _words(said) & names.keys()
+
+
+def _rewrites(ran: list[str]) -> bool:
+    found = [part for command in ran for part in parts(command)]
+    return bool(found) and all(map(commands.rewrites, found))
+
+
+def _mends(ran: list[str], line: str, output: str, *, is_same_rule: bool) -> bool:
+    """A formatter mends any layout. A linter mends the same rule, and what it says that it can."""
+    topic = symptoms.topic(line)
+    if topic == "format" or (topic == "lint" and is_same_rule and symptoms.code(line)):
+        return True
+    is_linter = any(commands.purpose(part) == "lint" for one in ran for part in parts(one))
+    return topic == "lint" and is_linter and re.search(_FIXABLE, output) is not None
+
+
+def _serves_any_name(fix: Fix, line: str, action: str) -> bool:
+    ran, topic = wording.commands_in(fix.remedy), symptoms.topic(line)
+    if symptoms.is_about_code(line) and topic not in _MISSING:
+        return False
+    restores = bool(ran) and all(actions.installs(c) and not actions.packages(c) for c in ran)
+    if topic in _MISSING:
+        # The project's dependencies hold neither its own files nor a program that was just typed.
+        name = symptoms.name(line)
+        return restores and not name.startswith((".", "/")) and name not in action.split()
+    if topic not in ("", "environment"):
+        return False
+    if fix.way == "correction":
+        added = wording.additions_in(fix.remedy)
+        return bool(added) and all(word.startswith("-") for word in added)
+    return restores or all(re.search(_REFRESHES, command) for command in ran)
+
+
+def _edit_holds(fix: Fix, names: dict[str, str], line: str, output: str) -> bool:
+    """An edit shows how to answer a rule. It cannot supply another name than its own."""
+    if _is_advised(fix.remedy, output):
+        return True
+    shown = " ".join(wording.lines_in(fix.remedy))
+    if len(names) != 1 or next(iter(names)) not in shown or wording.commands_in(fix.remedy):
+        return False
+    if symptoms.topic(line) == "lint" and not symptoms.name(line):
+        return True
+    return re.search(_SAYS_HOW, line) is not None
+
+
+def _is_advised(remedy: str, output: str) -> bool:
+    """Whether the new output itself names all that the remedy adds, as ``@types/node``."""
+    added = wording.additions_in(remedy)
+    added += (line[2:] for line in wording.lines_in(remedy) if line.startswith("+"))
+    for command in wording.commands_in(remedy):
+        added += actions.packages(command) or [command]
+    return bool(added) and all(
+        re.search(rf"(?<![\w-]){re.escape(text)}(?![\w-])", output) for text in added
+    )
+
+
+def _with_files(remedy: str, output: str, action: str) -> str:
+    """Point a formatter at the files that are at fault now; at ``<file>`` if none is named."""
+    for command in wording.commands_in(remedy):
+        if not any(map(commands.rewrites, parts(command))):
+            continue
+        words = command.split()
+        stale = [w for w in words[1:] if symptoms.has_ending(w) and re.fullmatch(_NAME, w)]
+        stale = [word for word in stale if words[words.index(word) - 1] not in ("-c", "--config")]
+        if stale and not all(word in output or word in action for word in stale):
+            ending = "." + stale[0].rpartition(".")[2]
+            named = (word.rstrip(".") for word in re.findall(rf"(?<![\w/])/?{_NAME}", output))
+            now = list(dict.fromkeys(word for word in named if word.endswith(ending)))
+            words[words.index(stale[0])] = (
+                " ".join(now) if 0 < len(now) <= FILES_FILLED else "<file>"
+            )
+            remedy = remedy.replace(command, " ".join(w for w in words if w not in stale), 1)
+    return remedy
+
+
+def _instructions(remedy: str) -> str:
+    return " ".join(wording.instructions_in(remedy))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(_NAME, text))
+
+
+def _pieces(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{3,}+", text.lower()))

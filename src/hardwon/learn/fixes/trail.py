@@ -1,0 +1,333 @@
+"""One error that has not passed yet, and all that is done about it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hardwon.learn.fixes import actions, changes, companions, corrections, harms, remedies, wording
+from hardwon.learn.fixes.changes import Change
+from hardwon.learn.fixes.course import Course, Remedy
+from hardwon.records import Step
+from hardwon.text.shorten import one_line
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import parts
+
+PATIENCE = 40
+"""Steps, other than looks, after which a pass is no longer put down to what came between."""
+CORRECTION_PATIENCE = 6
+
+_DELEGATES = ("task", "agent", "spawn_agent")
+
+
+class Trail:
+    """Takes in the steps after a failure, and writes what they show into its `course`.
+
+    The remedy is what was done until the error first went, even if the check then failed for
+    another reason. It counts only once the check has passed.
+    """
+
+    def __init__(self, at: int, step: Step, role: str, error: str) -> None:
+        self.course = Course(
+            error=error,
+            signature=failures.signature(error),
+            action=one_line(step.action, 300),
+            start=at,
+            end=at,
+            aliases=symptoms.aliases(step.output),
+            places=symptoms.places(step.output),
+            is_named=_is_named(step),
+        )
+        self.role = role
+        self.first = step
+        self.is_over = False
+        self.corrected_in: Step | None = None
+        """The step that ended the course with a correction, which the next may put in doubt."""
+        self.earlier: list[Change] = []
+        """The changes after which the error stayed."""
+        self._failed_in(step)
+
+    def _failed_in(self, step: Step) -> None:
+        self.failed = step
+        self.suspects = actions.suspects(step.action, self.course.error)
+        self.age = 0
+        self.changes: list[Change] = []
+        self.gone_at: int | None = None
+        """Where the action first failed for another reason."""
+        self.later: list[Change] = []
+        """The changes since then, which are for that other reason."""
+        self.other_form = ""
+        """The action that failed there, if it was not the same check."""
+        self.turn: Remedy | None = None
+        """The correction with which it did."""
+        self.is_muddled = self._swaps_code(step)
+
+    def meet(self, at: int, step: Step, role: str, error: str) -> bool:
+        """Take in the next step, and tell whether it failed with this very error."""
+        if role == "look" and self.role != "look":
+            return False
+        if self.corrected_in:
+            self._reconsider(at, step, self.corrected_in)
+            return False
+        self.age += 1
+        self.is_muddled |= self._swaps_code(step)
+        if error and (line := self._recurrence(step, error)):
+            self._fail_again(at, step, line)
+            return failures.signature(error) == self.course.signature
+        if step.failed:
+            self._fail_otherwise(at, step, error)
+        elif role == "other" and self.role != role and step.role:
+            # A tool's call only compares with another.
+            if (step.tool or "").lower() in _DELEGATES:
+                self._note([changes.UNSEEN])
+        elif role == "edit" or not self._is_tried_again(at, step):
+            self._note(self._made_by(step, role))
+        self.is_over |= self.age > (CORRECTION_PATIENCE if self.role == "look" else PATIENCE)
+        return False
+
+    def _note(self, made: list[Change]) -> None:
+        (self.changes if self.gone_at is None else self.later).extend(made)
+
+    def _swaps_code(self, step: Step) -> bool:
+        """With work put aside or brought back, a pass is about other code than the failure was."""
+        is_about_git = any(part.program == "git" for part in self.suspects[-1:])
+        return actions.swaps_code(step.action) and not is_about_git
+
+    def _recurrence(self, step: Step, error: str) -> str:
+        """The line in which a failed step tells of this error again, if it does."""
+        signature = self.course.signature
+        lines = (line for _, line in failures.error_lines(step.output)[:20])
+        line = next((line for line in lines if failures.signature(line) == signature), "")
+        if line and (symptoms.is_vague(signature) or symptoms.is_missing_file(error)):
+            return line if actions.likeness(self.failed.action, step.action) >= 0.6 else ""
+        return line
+
+    def _fail_again(self, at: int, step: Step, line: str) -> None:
+        course = self.course
+        course.failures += 1
+        course.status, course.end, course.steps = "dead_end", at, at - course.start
+        course.remedy, course.proof = None, ""
+        made = self.changes + self.later + self._preparations(step)
+        if course.is_named and not self.is_muddled and (tried := self._attempt(step)):
+            course.in_vain.append(tried)
+        self.earlier = [*self.earlier, *made][-PATIENCE:]
+        if symptoms.source_file(line) != symptoms.source_file(course.error):
+            # The same fault in another file: the edits cured the first, and more are to come.
+            course.error, course.in_vain = line, []
+        # A test's bare name gives way to its cause, whose fix is found under that name too.
+        course.is_named &= course.signature not in symptoms.aliases(step.output)
+        self._failed_in(step)
+
+    def _attempt(self, step: Step) -> Remedy | None:
+        """What the step tried against the error; None if it only met it again."""
+        is_same = self._is_same_check(step)
+        made = self.changes + self._preparations(step)
+        tried = self._remedy(made) if is_same else None
+        tried = tried or corrections.correction(self.failed.action, self.course.error, step.action)
+        if tried is None and is_same and not made and self._is_unchanged(step):
+            tried = wording.retrying(step.action)
+        return harms.marked(tried, [], self.course.error)
+
+    def _fail_otherwise(self, at: int, step: Step, error: str) -> None:
+        turn, is_same = self._correction(step), self._is_same_check(step)
+        if turn or is_same or self._is_variant(step):
+            self._note(self._preparations(step))
+            self._leave_unproven(at)
+            if self._would_show(step, error):
+                if self.gone_at is None:
+                    self.gone_at = at
+                    self.other_form = "" if self._is_unchanged(step) else step.action
+                self.turn = self.turn or turn
+            return
+        made = self._made_by(step, "command")
+        # `rm -rf data && make seed` has done its harm, whether or not the seeding failed.
+        self._note([change for change in made if change.harm and len(made) > 1])
+        is_unmet = symptoms.is_environmental(self.course.error) and self.gone_at is None
+        if is_unmet and (tried := self._remedy([change for change in made if change.installs])):
+            self.course.in_vain.append(tried)
+            self.course.status = "dead_end"
+
+    def _would_show(self, step: Step, error: str) -> bool:
+        """Whether a step that failed with another error got far enough to meet this one."""
+        if symptoms.stage(error) < symptoms.stage(self.course.error):
+            return False
+        if not _is_named(step):
+            return False
+        is_bare = error.startswith(("--- FAIL", "FAIL"))
+        return not (is_bare and any(place in error for place in self.course.places[:1]))
+
+    def _is_tried_again(self, at: int, step: Step) -> bool:
+        """Take in a step that did not fail, if it is the check or another form of it."""
+        if self.gone_at is None and (evasion := self._evasion(step)):
+            if step.passed:
+                self._get_round(at, step, evasion)
+            return True
+        corrected, is_same = self._correction(step), self._is_same_check(step)
+        if not (is_same or corrected or self._is_variant(step)):
+            return False
+        self._note(self._preparations(step))
+        if step.passed and self._is_proof(step):
+            self._end(at, step, corrected, is_same=is_same)
+        else:
+            self._leave_unproven(at)
+        return True
+
+    def _leave_unproven(self, at: int) -> None:
+        if self.course.status in ("open", "unproven"):
+            self.course.status, self.course.end = "unproven", at
+
+    def _evasion(self, step: Step) -> Remedy | None:
+        """The harmful change with which a step does the failed job, as by adding ``--force``."""
+        if not actions.is_same_job(self.failed.action, step.action):
+            return None
+        then, now = (actions.spell(actions.work(s.action)[-1]) for s in (self.failed, step))
+        if then == now or not (why := harms.of_change(then, now)):
+            return None
+        return corrections.difference(then, now).replace(warning=why)
+
+    def _get_round(self, at: int, step: Step, evasion: Remedy) -> None:
+        """The trail goes on, since a test that was skipped for now may yet be mended."""
+        course = self.course
+        course.status, course.remedy = "fixed", evasion if course.is_named else None
+        course.end, course.proof, course.steps = at, actions.shown(step.action), at - course.start
+        if course.remedy is None:
+            course.status = "unproven"
+        self.is_over = not commands.check_kind(self.failed.action)
+
+    def _end(self, at: int, step: Step, corrected: Remedy | None, *, is_same: bool) -> None:
+        course = self.course
+        if self._was_detour(step):
+            self.changes, self.later, self.gone_at = self.changes + self.later, [], None
+        remedy = None if self.is_muddled else self._cure(step, corrected, is_same=is_same)
+        if remedy:
+            around = changes.in_effect([*self.earlier, *self.changes, *self.later])
+            remedy = companions.completed(remedy, around, course.error, self.failed)
+        remedy = harms.marked(remedy, changes.in_effect(self.changes), course.error)
+        course.status, course.remedy = "passed", None
+        if remedy and course.is_named:
+            course.status, course.remedy = "fixed", remedy
+            course.in_vain = [r for r in course.in_vain if not companions.is_part_of(r, remedy)]
+        elif course.is_named and self._is_flaky(step):
+            course.status = "flaky"
+            course.remedy = harms.marked(wording.retrying(step.action), [], course.error)
+        course.end, course.proof = at, actions.shown(step.action)
+        course.steps = (self.gone_at or at) - course.start
+        if course.remedy and course.remedy.way == "correction" and self.role == "command":
+            self.corrected_in = step
+        self.is_over = self.corrected_in is None
+
+    def _reconsider(self, at: int, step: Step, corrected_in: Step) -> None:
+        """If the failed action now passes as it was, its other form had only prepared for it.
+
+        So it is with ``cmake -B build`` between two runs of ``cmake --build build``.
+        """
+        self.is_over = True
+        course = self.course
+        if step.passed and self._is_unchanged(step) and course.remedy:
+            prepared = wording.running([part.typed for part in actions.work(corrected_in.action)])
+            course.remedy = prepared.replace(warning=course.remedy.warning)
+            course.end, course.proof, course.steps = (
+                at,
+                actions.shown(step.action),
+                at - course.start,
+            )
+
+    def _was_detour(self, step: Step) -> bool:
+        """Whether the error had only been hidden, by an attempt that was then taken back."""
+        if self.gone_at is None:
+            return False
+        if self.turn and not corrections.holds_in(self.turn, step.action):
+            return True
+        if self.other_form and not self.turn and not self.changes and self._is_unchanged(step):
+            return True
+        kept = changes.in_effect(self.changes + self.later)
+        return bool(self.changes) and not any(change in kept for change in self.changes)
+
+    def _is_flaky(self, step: Step) -> bool:
+        """A change that the error outlived may yet have taken effect late, as a server's start."""
+        made = [*self.changes, *(change for change in self.earlier if change.command)]
+        is_alone = all(change.is_chore for change in made) and self.gone_at is None
+        return is_alone and not self.is_muddled and self._is_unchanged(step)
+
+    def _cure(self, step: Step, corrected: Remedy | None, *, is_same: bool) -> Remedy | None:
+        if self.turn and corrections.holds_in(self.turn, step.action):
+            corrected = wording.with_example(self.turn, step.action)
+        error = self.course.error
+        if corrections.drops_culprit(self.failed.action, error, step.action):
+            return corrected
+        made = [change for change in self.changes if not change.is_chore]
+        if corrected is None:
+            return self._remedy(
+                self.changes, pointed=not (is_same or any(c.rewrites for c in made))
+            )
+        if made and corrections.only_moves(corrected):
+            return self._remedy(made)  # the shell's folder changes all the time, for no reason
+        # Of two changes at once, the other one is the cure only if the error points at it.
+        other = self._remedy(made, pointed=True)
+        if other and other.way == "command":
+            return wording.joined(other, corrected).replace(gist=other.gist, replaces=[])
+        is_unclear = symptoms.stage(error) >= symptoms.STYLE and any(c.files for c in made)
+        return other or (None if is_unclear else corrected)
+
+    def _is_proof(self, step: Step) -> bool:
+        """Whether a step that passed would have shown the error, had it still been there."""
+        is_rehearsal = "--dry-run" in step.action and "--dry-run" not in self.failed.action
+        return not is_rehearsal and self.course.error not in step.output
+
+    def _is_same_check(self, step: Step) -> bool:
+        if not self.suspects:
+            return self._is_unchanged(step)
+        later = actions.work(step.action)
+        covered = [
+            any(actions.covers(part, suspect, self.failed.output) for part in later)
+            for suspect in self.suspects
+        ]
+        if all(covered) or (covered[-1] and symptoms.is_about_code(self.course.error)):
+            return True
+        return actions.spelled(step.action) == actions.spelled(self.first.action)
+
+    def _is_unchanged(self, step: Step) -> bool:
+        return actions.spelled(step.action) == actions.spelled(self.failed.action)
+
+    def _is_variant(self, step: Step) -> bool:
+        return actions.is_variant(self.failed.action, step.action)
+
+    def _made_by(self, step: Step, role: str) -> list[Change]:
+        """What a step changes. The failed action does not cure itself, however it is piped."""
+        own = changes.made_by(self.failed, "command") if role != "edit" else []
+        return [change for change in changes.made_by(step, role) if change not in own]
+
+    def _preparations(self, step: Step) -> list[Change]:
+        """What a step changes besides running the check again."""
+        checks = {part.typed for part in actions.work(step.action)[-1:]}
+        made = self._made_by(step, "command")
+        return [change for change in made if change.rewrites or change.command not in checks]
+
+    def _correction(self, step: Step) -> Remedy | None:
+        """The change from the action as it was first typed, and not from some attempt since."""
+        if self.age > CORRECTION_PATIENCE and self.turn is None:
+            return None
+        error = self.course.error
+        latest = corrections.correction(self.failed.action, error, step.action)
+        if self.first.action == self.failed.action:
+            return latest
+        if actions.spelled(step.action) == actions.spelled(self.first.action):
+            return None
+        if latest and set(latest.replaces) <= set(corrections.words(self.first.action)):
+            return latest
+        return corrections.correction(self.first.action, error, step.action) or latest
+
+    def _remedy(self, made: Sequence[Change], *, pointed: bool = False) -> Remedy | None:
+        return remedies.remedy(made, self.course.error, self.failed, pointed=pointed)
+
+
+def _is_named(step: Step) -> bool:
+    """Whether a failed step's cause can be relied on.
+
+    A program chose its words. A shell's last line may be about anything, unless it is one command's
+    only sentence.
+    """
+    if step.tool is None or symptoms.is_named(step.action, step.output):
+        return True
+    said = step.output.removeprefix("Exit code 1\n").strip()
+    is_sentence = "\n" not in said and bool(symptoms.topic(said) or len(symptoms.names(said)) >= 4)
+    return is_sentence and len(parts(step.action)) == 1

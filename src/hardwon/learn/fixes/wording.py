@@ -1,0 +1,121 @@
+"""Put a remedy into words, and read its commands and lines back out of them.
+
+A remedy's text has a line for each thing to do: ``Run `a`, then `b```, ``Add `-w`, as in: …``, or
+``Edit a.py`` with the changed lines indented below it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from hardwon.learn.fixes import actions
+from hardwon.learn.fixes.course import Remedy
+from hardwon.text.shorten import one_line
+
+Words = tuple[str, ...]
+Hunk = tuple[Words, Words]
+"""Some words of an action, and those that took their place."""
+
+_EXAMPLE = ", as in: "
+_THEN = "`, then `"
+# By the time that the advice is taken, the number belongs to another process.
+_KILLS = r"^((?:sudo )?kill(?: -\w++)*+)(?: \d++)++$"
+
+
+def running(commands: Sequence[str]) -> Remedy:
+    """``["pip3 install -q rich"]`` gives the text "Run `pip3 install -q rich`".
+
+    The gist, ``pip install rich``, is the same however the command was spelled.
+    """
+    typed = [re.sub(_KILLS, r"\1 <pid>", one_line(command, 200)) for command in commands]
+    gist = re.sub(r"\b(?:python[\d.]*+ -m pip|pip[\d.]++)", "pip", " && ".join(typed))
+    gist = re.sub(r" (?:-q|-y|--quiet|--yes)\b|\bsudo |['\"]", "", gist).lower()
+    return Remedy(way="command", gist=gist, text=f"Run `{_THEN.join(typed)}`")
+
+
+def retrying(action: str) -> Remedy:
+    gist = one_line(actions.spelled(action), 200)
+    return Remedy(way="retry", gist=gist, text=f"Run `{actions.shown(action)}` again, unchanged")
+
+
+def correcting(hunks: Sequence[Hunk], later: str) -> Remedy:
+    """``[((), ("-w",))]`` and ``pnpm add -w ms`` give "Add `-w`, as in: pnpm add -w ms"."""
+    phrases = []
+    for old, new in hunks:
+        before, after = (" ".join(side).removesuffix(" &&") for side in (old, new))
+        after = _as_typed(after, later)
+        if old and new:
+            phrases.append(f"replace `{before}` with `{after}`")
+        else:
+            phrases.append(f"add `{after}`" if new else f"leave out `{before}`")
+    change = one_line(", and ".join(phrases), 200)
+    removed = [word for old, _ in hunks for word in old]
+    added = [word for _, new in hunks for word in new]
+    remedy = Remedy(
+        way="correction",
+        gist=f"{' '.join(removed)} > {' '.join(added)}".lower(),
+        text=change[0].upper() + change[1:],
+        replaces=removed,
+    )
+    return with_example(remedy, later)
+
+
+def with_example(remedy: Remedy, action: str) -> Remedy:
+    return remedy.replace(text=f"{without_example(remedy.text)}{_EXAMPLE}{actions.shown(action)}")
+
+
+def without_example(text: str) -> str:
+    return text.partition(_EXAMPLE)[0]
+
+
+def joined(*parts: Remedy) -> Remedy:
+    """One remedy of several parts, in the order in which they are to be done."""
+    ways = {part.way for part in parts}
+    return Remedy(
+        way=next(way for way in ("edit", "command", "correction", "retry") if way in ways),
+        gist=" && ".join(part.gist for part in parts),
+        text="\n".join(part.text for part in parts),
+        replaces=[word for part in parts for word in part.replaces],
+        files=list(dict.fromkeys(file for part in parts for file in part.files)),
+        warning=next((part.warning for part in parts if part.warning), ""),
+    )
+
+
+def commands_in(text: str) -> list[str]:
+    """ "Run `a`, then `b`" gives ``["a", "b"]``."""
+    lines = (line for line in text.splitlines() if line.startswith("Run `"))
+    return [one for line in lines for one in line[5:].rpartition("`")[0].split(_THEN)]
+
+
+def example_in(text: str) -> str:
+    """ "Add `-w`, as in: pnpm add -w ms" gives ``pnpm add -w ms``."""
+    lines = (line for line in text.splitlines() if not line.startswith((" ", "Run `")))
+    return next((line.partition(_EXAMPLE)[2] for line in lines if _EXAMPLE in line), "")
+
+
+def additions_in(text: str) -> list[str]:
+    """ "Replace `a` with `b`, and add `-c d`, as in: …" gives ``["b", "-c", "d"]``."""
+    lines = (line for line in text.splitlines() if line.startswith(("Add ", "Replace ", "Leave ")))
+    said = re.findall(r"(?:[Aa]dd|with) `([^`]++)`", " ".join(map(without_example, lines)))
+    return " ".join(said).split()
+
+
+def instructions_in(text: str) -> list[str]:
+    """All that a text says to type: its commands, and the words that it adds to the action."""
+    return [*commands_in(text), *additions_in(text)]
+
+
+def lines_in(text: str) -> list[str]:
+    """The lines of an edit that a text shows, each after its sign."""
+    return [line[2:] for line in text.splitlines() if line.startswith(("  - ", "  + ", "  $ "))]
+
+
+def _as_typed(said: str, action: str) -> str:
+    """Some words of an action with their quotes back, as in ``-H 'Accept: text/csv'``."""
+    spaced = r"""\s++['"]?|['"]\s++['"]?"""
+    found = re.search(f"(?:{spaced})".join(map(re.escape, said.split())) + "(['\"]?)", action)
+    for typed in (found[0][: found.start(1) - found.start()], found[0]) if found else ():
+        if typed.count("'") % 2 == typed.count('"') % 2 == 0:
+            return typed
+    return said

@@ -1,0 +1,190 @@
+"""What gets the credit for a pass: all the parts of a cure, and nothing beside it."""
+
+import pytest
+
+from hardwon import Step
+from hardwon.learn.fixes import courses
+
+NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
+NO_ASYNC = "E   RuntimeError: async def functions are not natively supported"
+NO_TABLE = "Error: in prepare, no such table: invoices"
+RED = "FAILED tests/test_cart.py::test_total - AssertionError: total is 3"
+
+
+def fail(action, output):
+    return Step(action, output, failed=True)
+
+
+def edit(file, change):
+    return Step(f"Edit {file}", role="edit", files=[file], change=change)
+
+
+def remedy_of(*steps):
+    remedy = courses(steps)[0].remedy
+    return remedy and remedy.text
+
+
+INSTALL, SETTING = Step("pip install pytest-asyncio"), edit("pytest.ini", "+ asyncio_mode = auto")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [INSTALL, SETTING],
+        [INSTALL, fail("pytest", NO_ASYNC), SETTING],
+        [SETTING, fail("pytest", NO_ASYNC), INSTALL],
+        [SETTING, fail("pytest", "ERROR: Unknown config option: asyncio_mode"), INSTALL],
+    ],
+)
+def test_a_cure_in_two_parts_is_one_fix_and_no_dead_end(file_memory, between):
+    file_memory.record("Test", steps=[fail("pytest", NO_ASYNC), *between, Step("pytest")])
+    (fix,) = file_memory.fixes(NO_ASYNC, dead_ends=True)
+    assert "pip install pytest-asyncio" in fix.remedy and "asyncio_mode = auto" in fix.remedy
+
+
+def test_a_listed_dependency_comes_with_its_install():
+    listed = edit("pyproject.toml", '+ "pyyaml>=6",')
+    text = remedy_of(fail("pytest", NO_YAML), listed, Step("uv sync"), Step("pytest"))
+    assert text == 'Edit pyproject.toml\n  + "pyyaml>=6",\nRun `uv sync`'
+
+
+@pytest.mark.parametrize(
+    "detour",
+    [
+        [fail("pytest --cache-clear", NO_YAML)],
+        [fail("pytest --cache-clear", NO_YAML), fail("python -B -m pytest", NO_YAML)],
+        [fail("pytest --frobnicate", "pytest: error: unrecognized arguments: --frobnicate")],
+        [fail("PYTHONPATH=old pytest", "ModuleNotFoundError: No module named 'six'")],
+        [Step("pip install rich"), fail("pytest", NO_YAML)],
+    ],
+)
+@pytest.mark.parametrize(
+    "cure", [[Step("PYTHONPATH=vendor pytest")], [Step("pip install pyyaml"), Step("pytest")]]
+)
+def test_a_detour_leaves_the_fix_as_it_is(file_memory, detour, cure):
+    file_memory.record("Test", steps=[fail("pytest", NO_YAML), *detour, *cure])
+    found = file_memory.fixes(NO_YAML, action="pytest")
+    assert [fix.remedy for fix in found] == [remedy_of(fail("pytest", NO_YAML), *cure)]
+
+
+def test_an_edit_that_was_taken_back_gets_no_credit():
+    steps = [
+        fail("pytest", RED),
+        edit("cart.py", "- total = n\n+ total = m"),
+        fail("pytest", "E   NameError: name 'm' is not defined"),
+        edit("cart.py", "- total = m\n+ total = n"),
+        edit("tax.py", "- rate = 0\n+ rate = 1"),
+        Step("pytest"),
+    ]
+    assert courses(steps)[0].remedy.files == ["tax.py"]
+
+
+@pytest.mark.parametrize(
+    ("check", "error", "mend"),
+    [
+        ("ruff check .", "a.py:1:8: F401 [*] `os` imported but unused", "ruff check --fix ."),
+        ("ruff format --check .", "Would reformat: a.py", "ruff format ."),
+        ("ruff format --check .", "Would reformat: a.py", "ruff format a.py"),
+        ("make lint", "a.py:1:1: I001 [*] Import block is un-sorted", "make lint-fix"),
+    ],
+)
+def test_a_tools_own_mending_is_the_fix(check, error, mend):
+    assert remedy_of(fail(check, error), Step(mend), Step(check)) == f"Run `{mend}`"
+
+
+def test_laying_out_a_file_by_hand_is_no_fix():
+    failed = fail("ruff format --check .", "Would reformat: a.py")
+    (course,) = courses([failed, edit("a.py", "- x=1\n+ x = 1"), Step(failed.action)])
+    assert (course.status, course.remedy) == ("passed", None)
+
+
+def test_a_missing_task_gives_way_to_its_namesake():
+    failed = fail("npm test", 'npm error Missing script: "test"')
+    assert remedy_of(failed, Step("npm run test:fast")).startswith(
+        "Replace `test` with `run test:fast`"
+    )
+    assert remedy_of(failed, Step("npm run deploy")) is None
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "git commit -m 'fix: round the total'",
+        "git commit -m \"$(cat <<'EOF'\nfix: round the total\n\nIt was off.\nEOF\n)\"",
+    ],
+)
+def test_a_message_that_a_hook_wanted_otherwise(later):
+    failed = fail("git commit -m 'Round the total'", "error: the subject needs a type")
+    assert remedy_of(failed, Step(later)).endswith('as in: git commit -m "fix: round the total"')
+
+
+@pytest.mark.parametrize(
+    ("before", "error", "after", "change"),
+    [
+        ('{"to": "A"}', "422: zone_missing", '{"zone": "EU", "to": "A"}', 'Add `"zone": "EU"`'),
+        ('{"to": "A"}', "HTTP 400", '{"to": "A", "zone": "EU"}', 'Add `"zone": "EU"`'),
+        ('{"kg": "2"}', "kg: not a number", '{"kg": 2}', 'Replace `"2"` with `2`'),
+        ('{"dest": "A"}', "unknown field dest", '{"target": "A"}', "Replace `dest` with `target`"),
+        ('{"to": "A", "rush": true}', "rush is not allowed", '{"to": "A"}', "Leave out `rush`"),
+        (
+            '{"box": {"size": "xl"}}',
+            "bad boxSize",
+            '{"box": {"size": "L"}}',
+            "Replace `xl` with `L`",
+        ),
+        ('{"to": "A"}', "HTTP 400", '{"to": "B"}', None),
+        ('{"to": "A"}', "zone is required", '{"to": "A", "note": "hi"}', None),
+        ('{"parcel_id": "7", "kg": 9}', "kg too high", '{"parcel_id": "8", "kg": 1}', None),
+    ],
+)
+def test_the_arguments_of_a_call(before, error, after, change):
+    expected = change and f"{change}, as in: ship {after}"
+    assert remedy_of(fail(f"ship {before}", error), Step(f"ship {after}")) == expected
+
+
+@pytest.mark.parametrize(
+    "bystander",
+    [
+        Step("sqlite3 app.db .schema"),
+        Step("sqlite3 app.db 'select name from sqlite_master'"),
+        Step("rtk git status"),
+        Step("npm version patch"),
+        Step("git commit -am 'Work on invoices'"),
+        Step("curl localhost:8000/health"),
+        Step("mkdir notes"),
+        edit("package.json", '- "version": "1.0.0",\n+ "version": "1.0.1",'),
+    ],
+    ids=lambda step: step.action,
+)
+def test_looks_and_bystanders_get_no_credit(bystander):
+    query = "sqlite3 app.db 'select * from invoices'"
+    steps = fail(query, NO_TABLE), bystander, Step("sh schema.sh"), Step(query)
+    assert remedy_of(*steps) == "Run `sh schema.sh`"
+    assert courses([fail("pytest", RED), bystander, Step("pytest")])[0].status != "fixed"
+
+
+def test_a_change_of_folder_takes_no_credit_from_an_install():
+    steps = fail("cd /app && pytest", NO_YAML), Step("uv sync"), Step("pytest")
+    assert remedy_of(*steps) == "Run `uv sync`"
+
+
+def test_the_failing_command_is_not_its_own_fix():
+    failed = fail("./deploy | tail", "error: the upload was cut short")
+    (course,) = courses([failed, Step("./deploy | grep cut", unknown=True), Step("./deploy")])
+    assert course.status == "flaky"
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ([], "open"),
+        ([Step("pytest", refused="user")], "open"),
+        ([Step("pytest | grep cart", unknown=True)], "unproven"),
+        ([fail("pytest", NO_YAML)], "unproven"),
+        ([*(Step(f"./step{n}") for n in range(50)), Step("pytest")], "passed"),
+        ([*(Step(f"./step{n}") for n in range(50)), fail("pytest", RED)], "unproven"),
+    ],
+)
+def test_a_course_is_open_only_if_its_action_never_ran_again(later, status):
+    course = courses([fail("pytest", RED), edit("cart.py", "+ n += 1"), *later])[0]
+    assert (course.status, course.remedy) == (status, None)
