@@ -237,7 +237,7 @@ def test_a_bad_report_is_refused_whole(file_memory, given, message):
         ("go test -run X ./...", "ok  \ta\t0.1s [no tests to run]\nok  \tb\t(cached)", "success"),
         ('pytest > log; echo "exit $?"', "exit 1", "failure"),
         ('pytest > log; echo "exit $?"', "exit 0", "success"),
-        ("make | grep warning; echo $?", "1", "success"),
+        ("make | grep warning; echo $?", "1", "unknown"),
     ],
 )
 def test_a_check_counts_by_its_verdict(file_memory, action, output, outcome):

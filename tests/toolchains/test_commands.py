@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon.toolchains.command_line import parts
-from hardwon.toolchains.commands import check_kind, edited_files, role
+from hardwon.toolchains.commands import check_kind, edited_files, rewrites, role
 
 
 @pytest.mark.parametrize(
@@ -102,3 +102,38 @@ def test_a_here_document_is_data_and_not_commands():
 
 def test_a_quote_need_not_close():
     assert [part.program for part in parts("echo it's && rm x")] == ["echo"]
+
+
+@pytest.mark.parametrize(
+    ("action", "program"),
+    [
+        ("someproxy git status", "git"),
+        ("secrets run --env dev -- pytest -q", "pytest"),
+        ("py -m pytest", "pytest"),
+        ("uv run --with ruff ruff check", "ruff"),
+        ("timeout -k 5 60 C:\\\\bin\\\\Go.exe test", "go"),
+        ("python bake.py -m pytest", "python"),
+        ("pkill pytest", "pkill"),
+        ("upload git", "upload"),
+    ],
+)
+def test_the_program_behind_a_wrapper(action, program):
+    assert [part.program for part in parts(action)] == [program]
+
+
+@pytest.mark.parametrize(
+    ("action", "expected"),
+    [
+        ("ruff check --fix .", True),
+        ("ruff format .", True),
+        ("just lint:fix", True),
+        ("just fmt", True),
+        ("gofmt -w .", True),
+        ("gofmt -l .", False),
+        ("ruff format --check .", False),
+        ("just format:check", False),
+        ("ruff check .", False),
+    ],
+)
+def test_whether_a_formatter_or_linter_rewrites_files(action, expected):
+    assert rewrites(parts(action)[0]) == expected

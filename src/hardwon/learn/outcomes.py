@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import dropwhile
 
+from hardwon.learn import checks
 from hardwon.records import Run, Step
 from hardwon.text.secrets import scrub, scrubbed_line
 from hardwon.text.shorten import counted
@@ -32,7 +33,6 @@ _INQUIRY = (
 _WALLED_IN = (
     r"(?i)operation not permitted|no such host|could not resolve host|network is unreachable"
 )
-_NOT_LOADED = r"ImportError|ImproperlyConfigured"
 _LEAD = r"(?:(?:ok(?:ay)?|yes|yeah|yep|no|nope|hm+|ah|oh|so|but|and|well)\W++)*+"
 _DISPLEASED = (
     r"\bstill (?:fail|broken|not\b|the same|crash|wrong|happen|get|see|(?:does|is)n'?t|errors?\b)"
@@ -112,10 +112,8 @@ def _of_steps(run: Run) -> tuple[str, str]:
     edits = [at for at in range(len(steps)) if _changes_code(run, at)]
     last_edit = edits[-1] if edits else -1
     commit = next(filter(None, (_commit(s) for at, s in reversed(ran) if at >= last_edit)), "")
-    checks = [(at, kind) for at, step in ran if (kind := _decided_check(step))]
-    # The last word of each kind of check: a passing lint does not excuse a failing test.
-    latest = {kind: at for at, kind in checks}
-    fresh = {kind: steps[at] for at, kind in checks if last_edit <= at == latest[kind]}
+    latest = checks.last_words(ran)
+    fresh = {kind: steps[at] for kind, at in latest.items() if at >= last_edit}
 
     if fresh:
         tests_failed = "test" in latest and steps[latest["test"]].failed
@@ -129,8 +127,8 @@ def _of_steps(run: Run) -> tuple[str, str]:
         return "success", commit
     if ran and ran[-1][0] >= last_edit and (mended := _mended(ran, edits)):
         return "success", mended
-    if checks:
-        at = checks[-1][0]
+    if latest:
+        at = max(latest.values())
         unchecked = counted(sum(edit > at for edit in edits), "edit")
         return "unknown", f"{_result(steps[at])}; {unchecked} came after it"
     if ran and steps[-1] is ran[-1][1] and steps[-1].failed:
@@ -138,21 +136,16 @@ def _of_steps(run: Run) -> tuple[str, str]:
     return "unknown", ""
 
 
-def _decided_check(step: Step) -> str | None:
-    """The kind of check that a step is, unless it ended without a verdict."""
-    return commands.check_kind(step.action) if step.failed or step.passed else None
-
-
 def _of_checks(
-    checks: dict[str, Step], since: Sequence[Step], commit: str, *, tests_failed: bool
+    last: dict[str, Step], since: Sequence[Step], commit: str, *, tests_failed: bool
 ) -> tuple[str, str]:
     """By the last check of each kind, in their order, among the commands `since` the last edit."""
-    tests = checks.get("test")
-    if tests and not tests.failed and next(reversed(checks)) == "test":
+    tests = last.get("test")
+    if tests and not tests.failed and next(reversed(last)) == "test":
         # It has been built since, by whatever means, and nothing was missing.
-        checks = {k: s for k, s in checks.items() if k != "build" and not _could_not_start(s)}
-    passed = [step for step in checks.values() if not step.failed]
-    failed = [step for step in checks.values() if step.failed]
+        last = {k: s for k, s in last.items() if k != "build" and not _could_not_start(s)}
+    passed = [step for step in last.values() if not step.failed]
+    failed = [step for step in last.values() if step.failed]
     if not failed:
         best = _result(tests or passed[-1])
         if tests_failed and not commit:
@@ -173,7 +166,8 @@ def _is_inconclusive(check: Step, steps: Sequence[Step]) -> bool:
     if _could_not_start(check):
         # The agent went on to try the work in a way that did run.
         later = list(dropwhile(lambda step: step is not check, steps))
-        return any(not step.failed and _runs_code(step) for step in later)
+        if any(step.passed and _runs_code(step) for step in later):
+            return True
     # In `make && ./app --bad`, it may be the program that refused, as it was meant to.
     last = [part for part in parts(check.action) if commands.part_role(part) == "command"][-1]
     return "/" in last.words[0] and not commands.part_check(last) and not _finds_fault(check)
@@ -186,7 +180,7 @@ def _was_walled_in(step: Step) -> bool:
 
 def _could_not_start(step: Step) -> bool:
     cause = failures.cause(step.output) if step.failed else ""
-    return symptoms.is_environmental(cause) or re.search(_NOT_LOADED, cause) is not None
+    return symptoms.is_environmental(cause) or symptoms.topic(cause) in ("usage", "import")
 
 
 def _finds_fault(step: Step) -> bool:
@@ -200,7 +194,7 @@ def _runs_code(step: Step) -> bool:
 def _mended(ran: Sequence[tuple[int, Step]], edits: Sequence[int]) -> str:
     """Evidence from a plain command that failed, and passed at the end after something was done."""
     end, last = ran[-1]
-    if not last.failed:
+    if last.passed:
         for at, step in ran[:-1]:
             between = any(at < other < end for other in (*edits, *(n for n, _ in ran)))
             if step.failed and step.action == last.action and between:
@@ -238,11 +232,11 @@ def _commit(step: Step) -> str:
         part.program == "git" and commands.operands(part)[:1] == ["commit"]
         for part in parts(step.action)
     )
-    return "committed" if commits and not step.failed else ""
+    return "committed" if commits and step.passed else ""
 
 
 def _result(step: Step) -> str:
-    if not step.failed:
+    if step.passed:
         return f"`{_named(step.action)}` passed"
     cause = scrubbed_line(failures.cause(scrub(step.output)), 120)
     return f"`{_named(step.action)}` failed" + (f": {cause}" if cause else "")
@@ -251,9 +245,8 @@ def _result(step: Step) -> str:
 def _named(action: str) -> str:
     """A check's own words, without the `cd` before it and the pipe after it."""
     found = parts(action)
-    checks = [part for part in found if commands.part_check(part)]
-    if checks:
-        action = " && ".join(" ".join(dropwhile(is_assignment, part.words)) for part in checks)
+    if own := [part for part in found if commands.part_check(part)]:
+        action = " && ".join(" ".join(dropwhile(is_assignment, part.words)) for part in own)
     return scrubbed_line(action, 80)
 
 

@@ -16,12 +16,14 @@ __all__ = ["Part", "base_name", "is_assignment", "parts", "script_of", "unquote"
 
 LONGEST = 20_000
 
+# A message given as `"$(cat <<'EOF' … EOF)"`, in which quotes and brackets need not pair up.
+_MESSAGE = r"""\$\(cat[ ]<<-?[ ]?['"]?(?P<end>\w++)['"]?\n.*?(?:\n\s*+(?P=end)\s*+\)|\Z)"""
 # One token, in four groups: an operator, a here-document's delimiter, a redirection or a word.
 _TOKEN = (
     r"""(?s)[ \t]*+(?:\\\r?\n[ \t]*+)*+(?:\#[^\n]*+|(&&|\|\||\|&?|[;\n()]|&(?!>))"""
     r"""|<<-?[ \t]*+['"\\]?(\w++)['"]?|([\d&]?>>?&?|<++)"""
     r"""|((?:[^\s'"\\;&|<>()$]++|\$\((?:[^()]++|\([^()]*+\))*+\)?|\$|\\.|'[^']*+'?"""
-    r"""|"(?:[^"\\]++|\\.)*+"?)++)|.|\Z)"""
+    rf"""|"(?:[^"\\$]++|\\.|{_MESSAGE}|\$)*+"?)++)|.|\Z)"""
 )
 
 
@@ -55,7 +57,7 @@ def parts(action: str) -> tuple[Part, ...]:
     token = _token().match
     while at < len(text) and (match := token(text, at)):
         at = match.end()
-        operator, heredoc, arrow, word = match.groups()
+        operator, heredoc, arrow, word = match.group(1, 2, 3, 4)
         gap = " " if match[0][:1] in " \t" else ""
         # After a word, it is a call, as in a query, and not a subshell.
         if (operator == "(" and words) or (operator == ")" and depth):

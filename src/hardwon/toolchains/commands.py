@@ -94,6 +94,11 @@ def rewrites(part: Part) -> bool:
     return found == "format" and not tool.fixes_with
 
 
+def runs_every_check(part: Part) -> bool:
+    """Whether a task's name says that it runs all of the project's checks, as ``make ci`` does."""
+    return meaning(part).task in ("verify", "ci")
+
+
 def interprets(part: Part) -> bool:
     """Whether the program runs a script, given as a file or in the command."""
     fitting = programs.named(part.program).fitting(part.arguments)
@@ -149,9 +154,12 @@ def meaning(part: Part) -> Meaning:
 
 
 def _of_known(part: Part, longest: list[Command], tool: Tool) -> Meaning:
-    goals = next((c for c in programs.named(part.program).commands if c.kind == "goals"), None)
-    names = [name for name in operands(part) if not (name.isdigit() or is_assignment(name))]
+    known = programs.named(part.program)
     stated = next((Meaning(c.kind, c.tool) for c in longest if c.kind in PURPOSES), None)
+    if not known.does("goals", "tasks", "interprets"):
+        return stated or Meaning("", tool)
+    goals = next((command for command in known.commands if command.kind == "goals"), None)
+    names = [name for name in operands(part) if not (name.isdigit() or is_assignment(name))]
     if goals and names and not goals.verbs and not (stated and stated.purpose == "look"):
         return min((_of_goal(part.program, name, goals.tool) for name in names), key=_weight)
     for command in longest:

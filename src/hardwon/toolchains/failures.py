@@ -67,7 +67,7 @@ def error_lines(output: str) -> tuple[tuple[int, str], ...]:
 
 def troubled_lines(read: outputs.Output) -> list[str]:
     """The lines that read as trouble by their words alone."""
-    lines = (line for line in read.lines if reads_as_trouble(line))
+    lines = (line for line in read.lines if line in read.phrased or reads_as_trouble(line))
     return read.telling(line for line in lines if not re.match(_LAYOUT, line))
 
 

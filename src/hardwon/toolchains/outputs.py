@@ -14,6 +14,7 @@ from hardwon.toolchains.rules import (
     Label,
     Noise,
     Passed,
+    Phrase,
     Rewrite,
     Rule,
     Undecided,
@@ -69,6 +70,12 @@ class Output:
             for line in filter(catalog.regex(rule).match, self.lines):
                 found.setdefault(line, rule)
         return {line: found[line] for line in self.telling(found)}
+
+    @cached_property
+    def phrased(self) -> set[str]:
+        """The lines with words that tell an error's topic."""
+        phrases = (catalog.regex(rule) for rule in self._rules if isinstance(rule, Phrase))
+        return {line for phrase in phrases for line in filter(phrase.search, self.lines)}
 
     def telling(self, lines: Iterable[str]) -> list[str]:
         """Those of the lines that are neither noise nor a summary."""

@@ -49,8 +49,8 @@ def echoed_exit_code(line: Sequence[Part], at: int, output: str) -> int | None:
     return None
 
 
-def seen_of(line: Sequence[Part], at: int, output: str) -> str:
-    """How much of what the command `at` printed is in the line's `output`."""
+def seen_of(line: Sequence[Part], at: int, printed: int) -> str:
+    """How much of its output the command `at` shows, if at most `printed` lines are its own."""
     seen = WHOLE
     filters = _filters(line, at)
     if line[at].writes:  # then only what a later command reads back is seen
@@ -60,7 +60,8 @@ def seen_of(line: Sequence[Part], at: int, output: str) -> str:
         filters = [line[reader], *_filters(line, reader)]
     for part in filters:
         if part.program in ("head", "tail"):
-            if output.strip("\n").count("\n") + 1 < _line_limit(part) - _BLANK_LINES or not output:
+            # Hosts trim an output's first blank line, which `head` and `tail` have counted.
+            if not printed or printed + 1 < _line_limit(part):
                 continue
             if part.program == "head":
                 return SOME
@@ -76,10 +77,6 @@ def seen_of(line: Sequence[Part], at: int, output: str) -> str:
         elif part.program not in ("cat", "tee"):
             return SOME
     return seen
-
-
-_BLANK_LINES = 1
-"""Hosts trim an output's blank lines, which `head` and `tail` have counted."""
 
 
 def _filters(line: Sequence[Part], at: int) -> list[Part]:

@@ -34,10 +34,11 @@ class Program:
     def __init__(self) -> None:
         self.commands: list[Command] = []
         """The longest first."""
+        self.kinds: set[str] = set()
         self.takes_value: set[str] = set()
 
     def does(self, *kinds: str) -> bool:
-        return any(command.kind in kinds for command in self.commands)
+        return not self.kinds.isdisjoint(kinds)
 
     def positions(self, arguments: Sequence[str]) -> list[int]:
         """Where the operands are: in ``-C web log -1``, at 2."""
@@ -50,7 +51,9 @@ class Program:
     def fitting(self, arguments: Sequence[str]) -> list[Command]:
         """The commands that these arguments begin with, the longest first."""
         operands = [arguments[at] for at in self.positions(arguments)]
-        return [command for command in self.commands if _fits(command, operands, arguments)]
+        openings = ((), ("*",), tuple(operands[:1]))
+        near = (command for command in self.commands if command.verbs[:1] in openings)
+        return [command for command in near if _fits(command, operands, arguments)]
 
 
 _UNKNOWN = Program()
@@ -72,6 +75,8 @@ def has_option(arguments: Sequence[str], options: Sequence[str]) -> bool:
 
 def _fits(command: Command, operands: Sequence[str], arguments: Sequence[str]) -> bool:
     verbs = command.verbs
+    if len(verbs) <= 1 and not (command.options or command.is_closed):
+        return len(verbs) <= len(operands)
     if len(operands) < len(verbs) or (command.is_closed and len(operands) > len(verbs)):
         return False
     if any(verb not in (word, "*") for verb, word in zip(verbs, operands, strict=False)):
@@ -90,6 +95,7 @@ def _programs() -> dict[str, Program]:
                 verbs = tuple(word for word in words if word[0] not in "-$")
                 program = programs.get(name) or programs.setdefault(name, Program())
                 program.commands.append(Command(kind, verbs, options, "$" in words, tool))
+                program.kinds.add(kind)
                 program.takes_value.update(tool.takes_value)
     for program in programs.values():
         program.commands.sort(key=lambda command: -command.length)

@@ -16,6 +16,7 @@ TOPICS = (
     "missing_package",  # a module, library or header that is not installed
     "environment",  # a permission, a lock, a port, a version, an unset variable, a stale lock file
     "unreachable",  # a server or a network
+    "import",  # a module is there, but cannot be loaded
     "syntax",
     "compile",  # a compiler's, linker's or type checker's complaint
     "lint",
@@ -73,7 +74,7 @@ class Exited(Failed):
 
 
 class Undecided(Rule):
-    """The tool found nothing to check, or has not ended. Even exit code 0 then proves nothing."""
+    """A test runner found nothing to run. Even exit code 0 then proves nothing."""
 
 
 class Noise(Rule):

@@ -24,6 +24,7 @@ _STAGES = {
     "environment": BUILDING,
     "missing_file": LAUNCHING,
     "conflict": RUNNING,
+    "import": BUILDING,
     "syntax": PARSING,
     "format": STYLE,
     "lint": STYLE,

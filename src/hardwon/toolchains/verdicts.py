@@ -50,12 +50,15 @@ def judge(action: str, output: str, exit_code: int | None, *, is_cut: bool = Fal
     hidden = [at for at in hidden if echoed.get(at) != 0]
     unsure = [line[at] for at in working if at in hidden or _ignores_errors(line[at])]
     if unsure:
-        seen = {at: pipes.SOME if is_cut else pipes.seen_of(line, at, output) for at in hidden}
-        verdict = _by_output(line, outputs.read(output), unsure, seen, working[-1])
+        read = outputs.read(output)
+        # Of several commands' lines, the summaries and noise cannot be a complaint that was cut.
+        printed = len(failures.worded_lines(read) if len(working) > 1 else output.splitlines())
+        seen = {at: pipes.SOME if is_cut else pipes.seen_of(line, at, printed) for at in hidden}
+        verdict = _by_output(line, read, unsure, seen, working[-1])
         if verdict != PASSED:
             return verdict
-    checks = [line[at] for at in working if commands.part_check(line[at])]
-    return UNKNOWN if checks and _checked_nothing(checks, output) else PASSED
+    tests = [line[at] for at in working if commands.part_check(line[at]) == "test"]
+    return UNKNOWN if tests and _tested_nothing(tests, output) else PASSED
 
 
 def _is_hidden(action: str, at: int, exit_code: int | None) -> bool:
@@ -155,9 +158,9 @@ def _may_sum_up(summary: Rule, kind: str | None) -> bool:
     return kind is None or not does or not does.isdisjoint(fitting)
 
 
-def _checked_nothing(checks: list[Part], output: str) -> bool:
-    """Whether the checks only listed their tests, or found none."""
-    if all(has_option(part.arguments, commands.tool_of(part).lists_with) for part in checks):
+def _tested_nothing(tests: list[Part], output: str) -> bool:
+    """Whether the runners only listed their tests, or found none."""
+    if all(has_option(part.arguments, commands.tool_of(part).lists_with) for part in tests):
         return True
     if len(output) > _UNDECIDED_CHARS:
         return False

@@ -49,9 +49,17 @@ GO_TEST = Tool(
         Cause(
             "test go",
             r"(?P<file>[\w.-]++)(?<=_test\.go):\d++: (?i:.{0,200}?\b(?:want|(?:un)?expect|got\b"
-            r"|should|fail|error|miss|not\b|must))",
+            r"|fail|error))",
             "    cart_test.go:3: total = 3, want 4",
             rank="assertion",
+            topic="assertion",
+            proves=False,
+        ),
+        Cause(
+            "test go",
+            r"(?P<file>[\w.-]++)(?<=_test\.go):\d++: (?i:.{0,200}?\b(?:should|miss|not\b|must))",
+            "    cart_test.go:9: the cart should be empty",
+            rank="error",
             topic="assertion",
             proves=False,
         ),

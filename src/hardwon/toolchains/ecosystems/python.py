@@ -115,7 +115,7 @@ PYTHON = Tool(
             "importerror",
             r"ImportError: (?:cannot import name ['\"]?(?P<name>\w++))?",
             "ImportError: cannot import name 'nope' from 'os'",
-            topic="compile",
+            topic="import",
         ),
         Phrase(
             "nonetype|recursionerror|zerodivisionerror",
@@ -284,6 +284,11 @@ UNITTEST = Tool(
             r"(?P<test>\w++) \([\w.]++\) \.\.\. (?:FAIL|ERROR)$",
             "test_tax (test_cart.T.test_tax) ... FAIL",
             rank="test",
+        ),
+        Noise(
+            "import test module",
+            r"ImportError: Failed to import test module",
+            "ImportError: Failed to import test module: test_cart",
         ),
         Noise(
             "ok|skipped|expected",

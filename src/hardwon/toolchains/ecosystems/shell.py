@@ -102,14 +102,13 @@ SHELL = Tool(
 READERS = Tool(
     "coreutils",
     samples_from="coreutils 9.1",
-    look="ls, ll, dir, cat, bat, head, tail, less, more, nl, wc, find, fd, tree, pwd, whereis, "
+    look="ls, ll, dir, cat, bat, head, tail, less, more, nl, wc, fd, tree, pwd, whereis, "
     "file, stat, du, df, ps, top, printenv, whoami, id, uname, hostname, date, awk, sed, cut, "
     "sort, uniq, tr, column, jq, yq, comm, xxd, od, hexdump, strings, realpath, readlink, "
     "basename, dirname, man, shasum, sha256sum, md5sum, ldd, nm, ss, netstat, get-content, "
     "get-childitem, select-string, select-object",
     edit="sed -i, sed --in-place, perl -i, perl -pi, perl -0pi, tee, patch, vi, vim, nano",
-    other="find -delete, find -exec, rm, rmdir, mv, cp, mkdir, touch, chmod, chown, ln, tar, "
-    "unzip, kill, killall, dd",
+    other="rm, rmdir, mv, cp, mkdir, touch, chmod, chown, ln, tar, unzip, kill, killall, dd",
     complains=True,
     rules=[
         Cause(
@@ -141,6 +140,13 @@ READERS = Tool(
             harmless="chmod +x deploy.sh",
         ),
     ],
+)
+
+FIND = Tool(
+    "find",
+    other="find",
+    looks_if=r"^(?!.* -(?:delete|exec(?:dir)? (?:rm|mv|cp|chmod|touch|sed -i|perl))\b)",
+    complains=True,
 )
 
 SEARCHES = Tool(
@@ -283,4 +289,4 @@ TASK_RUNNERS = Tool(
 # It shortens other programs' output for an agent.
 RTK = Tool("rtk", wraps="rtk, rtk proxy")
 
-TOOLS = [SHELL, READERS, SEARCHES, PERL, HTTP, SYSTEM, SHELLCHECK, SHFMT, TASK_RUNNERS, RTK]
+TOOLS = [SHELL, READERS, FIND, SEARCHES, PERL, HTTP, SYSTEM, SHELLCHECK, SHFMT, TASK_RUNNERS, RTK]
