@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from hardwon.toolchains import catalog, commands
 from hardwon.toolchains.command_line import Part, parts, script_of
@@ -17,6 +18,7 @@ REMOVES_TESTS = "removes a test"
 HIDES_FAILURE = "hides a check's failure"
 
 _SEARCHED_CHARS = 2_000
+_PROSE = frozenset("-m -am -F --message --title --body --body-file --notes".split())
 
 
 @lru_cache(maxsize=512)
@@ -66,8 +68,14 @@ def _of_part(part: Part) -> str:
         return of_command(script)
     if purpose == "test" and has_option(part.arguments, commands.tool_of(part).skips_with):
         return SKIPS_TESTS
-    text = " ".join([part.program, *map(unquote, part.arguments), *part.body.split()])
-    return _first(Harm, text[:_SEARCHED_CHARS])
+    return _first(Harm, " ".join([part.program, *_without_prose(part)])[:_SEARCHED_CHARS])
+
+
+def _without_prose(part: Part) -> list[str]:
+    """The arguments and any here-document, less a commit's message, which may speak of anything."""
+    pairs = pairwise(("", *part.arguments))
+    kept = [unquote(word) for lead, word in pairs if not (lead in _PROSE and " " in word)]
+    return kept if _PROSE.intersection(part.arguments) else [*kept, *part.body.split()]
 
 
 def _first(kind: type[Harm], text: str) -> str:

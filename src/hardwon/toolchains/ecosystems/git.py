@@ -27,7 +27,8 @@ GIT = Tool(
     "git tag $, git tag --list, git tag -l, git tag --contains, "
     "git remote $, git remote get-url, git remote show, "
     "git config $, git config * $, git config --get",
-    other="git, git config * --unset $",
+    other="git, git config * --unset $, git add, git commit, git push, git pull, git fetch, "
+    "git merge, git rebase, git reset, git checkout, git switch, git restore, git clean, git stash",
     install="git submodule update",
     takes_value="-C -c --git-dir --work-tree",
     quiet_with="-q --quiet",
