@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -81,22 +82,23 @@ def _without_prose(part: Part) -> list[str]:
 def _first(kind: type[Harm], text: str) -> str:
     """The reason of the first harm of just this kind that `text` has."""
     lower = text.lower()
-    for harm, letters in _harms(kind):
+    for harm, letters in _harms()[kind]:
         if any(map(lower.__contains__, letters)) and re.search(harm.pattern, text):
             return harm.reason
     return ""
 
 
 @cache
-def _harms(kind: type[Harm]) -> list[tuple[Harm, list[str]]]:
-    """Each with the runs of letters in its pattern: a text that has none cannot match.
+def _harms() -> dict[type[Harm], list[tuple[Harm, list[str]]]]:
+    """By kind, each with the runs of letters in its pattern: a text that has none cannot match.
 
     That spares a hook from compiling most of the patterns.
     """
-    harms = [harm for tool in catalog.tools() for harm in tool.harms if type(harm) is kind]
-    literals = (re.sub(r"\\.|\[[^]]*+\]|\(\?\w++[:)]|\w[?*]", " ", harm.pattern) for harm in harms)
-    runs = (re.findall(r"[a-z]{2,}", literal.lower()) or [""] for literal in literals)
-    return list(zip(harms, runs, strict=True))
+    found: dict[type[Harm], list[tuple[Harm, list[str]]]] = defaultdict(list)
+    for harm in (harm for tool in catalog.tools() for harm in tool.harms):
+        literal = re.sub(r"\\.|\[[^]]*+\]|\(\?\w++[:)]|\w[?*]", " ", harm.pattern)
+        found[type(harm)].append((harm, re.findall(r"[a-z]{2,}", literal.lower()) or [""]))
+    return found
 
 
 def _count_tests(lines: list[str]) -> int:

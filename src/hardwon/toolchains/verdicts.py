@@ -95,6 +95,7 @@ def _by_output(
 
 
 def _signs_of_failure(output: outputs.Output, unsure: list[Part]) -> dict[str, Rule]:
+    signs: dict[str, Rule]
     signs = {text: rule for text, rule in output.summaries.items() if isinstance(rule, Failed)}
     tools = [commands.tool_of(part) for part in unsure]
     for text, rule in output.causes.items():
