@@ -111,12 +111,16 @@ class Cause(Rule):
 class Phrase(Rule):
     """Words in a cause, in any case, that tell its topic. They outweigh the `Cause`'s own topic.
 
-    The group ``name`` is what the error is about, if the pattern has it.
+    The group ``name`` is what the error is about, if the pattern has it. `advice` is a short
+    imperative that avoids every such error. A playbook gives it once the error keeps coming back.
     """
 
-    def __init__(self, cue: str, pattern: str, sample: str, *, topic: str) -> None:
+    def __init__(
+        self, cue: str, pattern: str, sample: str, *, topic: str, advice: str = ""
+    ) -> None:
         super().__init__(cue, pattern, sample)
         self.topic = topic
+        self.advice = advice
 
 
 class Rewrite(Rule):

@@ -60,6 +60,7 @@ class _Facts(NamedTuple):
     groups: dict[str, str]
     rank: str
     tool: str
+    advice: str
 
 
 @lru_cache(maxsize=512)
@@ -79,7 +80,8 @@ def _facts(error: str) -> _Facts:
     # Of the shapes, that of the line's own tool comes first, and a general one adds nothing.
     found = {rule.topic for rule, _ in phrases} | {rule.topic for rule, _ in shapes[:1]}
     rank, tool = (shapes[0][0].rank, shapes[0][0].tool.name) if shapes else ("", "")
-    return _Facts([topic for topic in _STAGES if topic in found], groups, rank, tool)
+    advice = next((rule.advice for rule, _ in phrases if rule.advice), "")
+    return _Facts([topic for topic in _STAGES if topic in found], groups, rank, tool, advice)
 
 
 def topic(error: str) -> str:
@@ -107,6 +109,15 @@ def name(error: str) -> str:
     'jq'
     """
     return _facts(error).groups.get("name", "")
+
+
+def advice(error: str) -> str:
+    """What avoids every error of this kind, if an ecosystem knows.
+
+    >>> advice("zsh:1: no matches found: *.ts")
+    'Quote patterns that hold `*`, `?` or `[`'
+    """
+    return _facts(error).advice
 
 
 def tool_name(error: str) -> str:

@@ -1,6 +1,6 @@
 """The playbook: what a project's runs teach together, as derived notes.
 
-`checks`, `traps` and `habits` each turn a run into sightings, and a topic's latest sightings into
-lines. `ledger` keeps the notes in step with the runs. `reading` only reads them, and is all that a
-hook loads, so this file imports nothing.
+`checks`, `mishaps` and `wishes` turn a run into sightings. `checks`, `traps` and `habits` turn a
+topic's latest sightings into lines. `ledger` keeps the notes in step with the runs. `reading` only
+reads them, and is all that a hook loads, so this file imports nothing.
 """

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
+from hardwon.learn.playbook import hazards, wishes
 from hardwon.learn.playbook import vocabulary as words
 from hardwon.learn.playbook.drafts import Draft, Sighting
 from hardwon.learn.playbook.wishes import ASK, CORRECTION, RULE, Wish
@@ -18,6 +20,11 @@ SAME = 0.6
 """Two wishes with this share of their terms in common are the same."""
 _COMPARED = 25
 
+_POINTS_BACK = r"(?i)\b(?:this|these|those|above|them)\b"
+_UPKEEP = frozenset(wishes.terms("add update run"))
+# "Don't touch the changelog" is the opposite of "update the changelog".
+_WEAK_VERBS = _UPKEEP.union(wishes.terms("use touch edit bother"))
+
 
 class _Said:
     """A wish, where it was made, and the subjects that it can be filed under."""
@@ -25,6 +32,8 @@ class _Said:
     def __init__(self, wish: Wish, sighting: Sighting) -> None:
         self.wish, self.sighting = wish, sighting
         self.terms = {*wish.wants, *(f"not {term}" for term in wish.shuns)}
+        practices = words.PRACTICES.intersection(wish.wants) - words.CHORES
+        self.is_practice = 0 < len(wish.wants) <= 3 * len(practices)
         self.subjects = subjects(wish)
         self.replaces: list[_Said] = []
         """The earlier wishes that this one overturned."""
@@ -47,11 +56,14 @@ def drafts(seen: Sequence[Sighting], claimed: Callable[[Iterable[str]], set[str]
     taken: set[_Said] = set()
     while groups and len(found) < MOST_HABITS:
         subject = min(groups, key=lambda name: (name not in first, -_sessions(groups[name]), name))
-        typical = _typical(groups[subject])
+        typical = _typical(subject, groups[subject])
         members = set(groups.pop(subject))
+        if typical is None:
+            continue
         group = [s for s in said if s in members or (s not in taken and _is_same(s, typical))]
         taken.update(group)
-        found.append(_draft(subject, typical, group))
+        if not hazards.of_wish(typical.wish):
+            found.append(_draft(subject, typical, group))
         left = ((name, [s for s in others if s not in taken]) for name, others in groups.items())
         groups = {name: others for name, others in left if _is_habit(others)}
     return found
@@ -60,7 +72,7 @@ def drafts(seen: Sequence[Sighting], claimed: Callable[[Iterable[str]], set[str]
 def subjects(wish: Wish) -> list[str]:
     """The pairs of terms that could say what a wish is about.
 
-    "add more unit tests" gives ``add unit``, ``add test`` and ``unit test``. A pair counts if it is
+    "add more unit tests" gives ``add unit``, ``add test`` and ``test unit``. A pair counts if it is
     about how work is done, or is much of the wish.
     """
     found = []
@@ -68,12 +80,15 @@ def subjects(wish: Wish) -> list[str]:
         if not side:
             continue
         verb, *rest = side
-        pairs = [(verb, term) for term in rest[:3]] + list(pairwise(rest[:6]))
+        pairs = [(verb, term) for term in rest[:3] if verb not in words.ASKING_VERBS]
+        pairs += ((min(pair), max(pair)) for pair in pairwise(rest[:6]))
         for pair in pairs:
             is_chore = wish.force == ASK and words.CHORES.issuperset(pair)
             is_practice = not words.PRACTICES.isdisjoint(pair)
             is_most = len(side) <= 5 or (wish.force != ASK and pair[0] == verb)
-            is_telling = not everyday.generic().issuperset(pair)
+            # "Add logging" may be asked of many things, each a task of its own.
+            is_feature = "add" in pair and wish.force == ASK
+            is_telling = not (is_feature or everyday.generic().issuperset(pair))
             if not is_chore and (is_practice or (is_most and is_telling)):
                 found.append(prefix + " ".join(pair))
         found += (prefix + term for term in side[:6] if term in words.SUBJECTS)
@@ -84,7 +99,7 @@ def subjects(wish: Wish) -> list[str]:
 
 def _standing(said: list[_Said]) -> list[_Said]:
     """The wishes, newest first, without a fork's copies and those that were overturned."""
-    once = list({(one.sighting.created, one.wish.text): one for one in said}.values())
+    once = list({(one.sighting.created, *sorted(one.terms)): one for one in said}.values())
     kept: list[_Said] = []
     later: dict[str, list[_Said]] = {}
     for one in once:
@@ -121,10 +136,9 @@ def _is_about(shunned: list[str], wanted: list[str]) -> bool:
     if not shunned or not wanted:
         return False
     is_same_verb = shunned[0] == wanted[0] or {shunned[0], wanted[0]} <= _WEAK_VERBS
-    return is_same_verb and set(_objects(shunned)) <= set(wanted)
-
-
-_WEAK_VERBS = {"add", "use", "run", "updat", "touch", "edit", "bother"}
+    if len(shunned) == 1:
+        return shunned[0] == wanted[0] and shunned[0] in words.PRACTICES
+    return is_same_verb and set(shunned[1:]) <= set(wanted)
 
 
 def _objects(side: list[str]) -> list[str]:
@@ -139,7 +153,14 @@ def _is_habit(group: Sequence[_Said]) -> bool:
         return False
     if any(_is_often(one.replaces) for one in group):
         return True
-    return _is_often(group)
+    if _is_often(group):
+        return True
+    # Twice is enough for a practice that was asked on top of a task, in nearly the same words.
+    on_top = [one for one in group if one.is_practice and one.wish.text and not one.wish.opens]
+    return any(
+        _sessions(pair) == 2 and (pair[0].terms & pair[1].terms & words.SUBJECTS or _is_same(*pair))
+        for pair in combinations(on_top[:6], 2)
+    )
 
 
 def _is_often(group: Sequence[_Said]) -> bool:
@@ -162,18 +183,38 @@ def _is_same(one: _Said, other: _Said) -> bool:
     return _overlap(one, other) >= SAME
 
 
-def _typical(group: Sequence[_Said]) -> _Said:
-    """The wish to quote: a stated rule, or else the one most like the others that stands alone."""
-    force = max(one.wish.force for one in group)
-    recent = group[:_COMPARED]
+def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
+    """The wish to quote: the latest stated rule, or else the one most like the others.
 
-    def merit(one: _Said) -> float:
-        points_back = re.search(r"(?i)\b(?:this|that|these|those|it|them)\b", one.wish.text)
-        return sum(_overlap(one, other) for other in recent) * (0.6 if points_back else 1)
+    A plain request is quoted only if other sessions share nearly all its words, since the rest are
+    about its own occasion. None: the wishes have a few words in common, and nothing more.
+    """
+    spoken = [one for one in group if one.wish.text]
+    if stated := [one for one in spoken if one.wish.force == RULE or _is_often(one.replaces)]:
+        return stated[0]
+    recent, spoken = group[:_COMPARED], spoken[:_COMPARED]
+    used = {(term, one.sighting.session) for one in recent for term in one.terms}
+    counts = Counter(term for term, _ in used)
+    general = [
+        one
+        for one in spoken
+        if sum(counts[term] < 2 for term in one.terms) <= len(one.terms) // 4
+        if one.wish.force != ASK or not re.search(_POINTS_BACK, one.wish.text)
+    ]
+    if not general and _sessions(one for one in group if not one.wish.opens) >= LEAST_SESSIONS[ASK]:
+        general = list(filter(None, (_opening(one, subject) for one in spoken)))
+    return max(general, key=lambda one: sum(_overlap(one, o) for o in recent), default=None)
 
-    return max(
-        [one for one in group if one.wish.force == RULE] if force == RULE else recent, key=merit
-    )
+
+def _opening(one: _Said, subject: str) -> _Said | None:
+    """A wish cut down to a practice: "update the docs for the new flag" to "update the docs"."""
+    pair = subject.split()
+    if pair[0] not in _UPKEEP or pair[-1] not in words.PRACTICES:
+        return None
+    spoken = one.wish.text.split()
+    openings = (" ".join(spoken[:count]) for count in range(2, 5))
+    text = next((text for text in openings if wishes.terms(text) == pair), None)
+    return _Said(one.wish._replace(text=text, wants=pair, shuns=[]), one.sighting) if text else None
 
 
 def _draft(subject: str, typical: _Said, group: Sequence[_Said]) -> Draft:

@@ -51,10 +51,10 @@ def without_block(text: str) -> str:
 def files_named(note: Note) -> list[str]:
     """The files that a line tells the agent to use.
 
-    ``Test: `python3 tests/run.py PATH``` names ``tests/run.py``. What an error quoted in
-    parentheses names may well be missing, and a habit may ask for a file to be made or deleted.
+    ``Test: `python3 tests/run.py PATH``` names ``tests/run.py``. What a quoted error
+    names may well be missing, and a habit may ask for a file to be made or deleted.
     """
-    text = note.text.partition(" (")[0]
+    text = _without_errors(note.text)
     if lines.kind_of(note) == "habit":
         if re.search(r"(?i)\b(?:creat|writ|generat|delet|remov)|" + _NEGATION, text):
             return []
@@ -80,15 +80,17 @@ class Instructions:
         """
         if not self._text.strip():
             return False
-        advice = note.text.lower().partition(" (")[0]
+        advice = _without_errors(note.text.lower())
         if lines.kind_of(note) == "habit":
             return self._has_words(advice)
         quoted = [re.sub(r" (?:path|…)$", "", code) for code in re.findall("`([^`]++)`", advice)]
         if not quoted:
             return self._has_words(advice)
         sentences = [s for s in self._around(quoted[0]) if all(_holds(s, code) for code in quoted)]
-        if lines.kind_of(note) == "trap" and re.search(r"\b(?:don't|do not)\b", advice):
+        if advice.startswith("don't"):
             return any(re.search(_NEGATION, sentence) for sentence in sentences)
+        if advice.startswith("obey") and quoted[0].isalpha():  # a rule may be called "unused"
+            return any("lint" in one or f"`{quoted[0]}`" in one for one in sentences)
         return bool(sentences)
 
     def _has_words(self, advice: str) -> bool:
@@ -117,6 +119,11 @@ class Instructions:
 
 
 _EMPHASIS = frozenset(["alway", "never", "repo", "project", "sure", "make", "rememb", "use"])
+
+
+def _without_errors(text: str) -> str:
+    """A line without the error that it quotes, in quotation marks or in a last parenthesis."""
+    return re.sub(r'(?<= with )".*"| \(.*\)$', "", text)
 
 
 def _holds(sentence: str, code: str) -> bool:

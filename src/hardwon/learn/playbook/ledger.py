@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from hardwon import clock
-from hardwon.learn.playbook import checks, habits, lines, traps, usage, wishes
+from hardwon.learn.playbook import checks, habits, lines, mishaps, traps, usage, wishes
 from hardwon.learn.playbook.drafts import Draft, Sighting
 from hardwon.records import Note, Record, Run, derived_id
 from hardwon.store import attempts, derived, records
@@ -92,9 +92,9 @@ def _sightings(run: Run) -> Iterator[Row]:
     asked = wishes.of_run(run)
     found = {
         "check": checks.sightings(run, uses),
-        "trap": traps.sightings(run, uses),
+        "trap": mishaps.sightings(run, uses),
         "habit": {"": asked} if asked else {},
-        "pass": dict.fromkeys(usage.passes(uses)),
+        "pass": dict.fromkeys(usage.passes(run, uses)),
     }
     session = derived_id(run.session or run.id)
     row = {"run": run.id, "session": session, "created": clock.to_ms(run.created)}

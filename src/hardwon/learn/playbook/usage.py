@@ -1,4 +1,4 @@
-"""Which commands a run used, by their heads, and how each of them ended."""
+"""Which commands a run used, what they are called, and which of them passed."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from hardwon.learn.playbook.drafts import Draft
 from hardwon.records import Run, Step
-from hardwon.toolchains import commands
-from hardwon.toolchains.command_line import Part, is_assignment, parts
+from hardwon.toolchains import commands, programs
+from hardwon.toolchains.command_line import Part, parts
+from hardwon.toolchains.words import base_name, is_assignment
 
 MOST_PARTS = 12
 _SETS_UP = ("cd", "pushd", "export", "source", ".", "unset")
-_NAMES_A_TASK = ("run", "run-script", "exec")
+# These only lead into a command.
+_OPENERS = ("env", "time", "do", "then", "else", "if", "!", "{")
 
 
 class Use(NamedTuple):
@@ -29,10 +31,11 @@ def uses(run: Run) -> list[Use]:
     return [
         Use(at, step, work(step.action))
         for at, step in enumerate(run.steps)
-        if (step.role or commands.role(step.action)) == "command"
+        if not step.refused and (step.role or commands.role(step.action)) == "command"
     ]
 
 
+@lru_cache(maxsize=1024)
 def work(action: str) -> tuple[Part, ...]:
     return tuple(
         part
@@ -41,10 +44,41 @@ def work(action: str) -> tuple[Part, ...]:
     )
 
 
-def passes(used: Sequence[Use]) -> set[str]:
-    """The heads of the commands that passed, and the first word of each."""
-    heads = {head(part) for use in used if use.step.passed for part in use.work}
-    return heads | {name.partition(" ")[0] for name in heads}
+def passes(run: Run, used: Sequence[Use]) -> set[str]:
+    """The heads and first words of the commands that passed unaided, and the tools that did.
+
+    A command that passes with a variable set, or after an install or a formatter, may only show
+    that a trap was heeded.
+    """
+    found = {call(step) for step in run.steps if step.role == "other" and step.passed}
+    is_prepared = False
+    for use in used:
+        for part in use.work:
+            if use.step.passed and not settings(use.step.action):
+                found.update(part.words[:1], [" ".join(head(part).split()[:2])])
+                found.update(() if is_prepared else [head(part)])
+            is_prepared = is_prepared or prepares(part)
+    return found
+
+
+def prepares(part: Part) -> bool:
+    return commands.purpose(part) == "install" or commands.rewrites(part)
+
+
+def call(step: Step) -> str:
+    """A call of a host's tool, with its first argument: ``Skill deploy``."""
+    return " ".join(step.action.split(maxsplit=2)[:2])[:60]
+
+
+def settings(action: str) -> list[str]:
+    """The variables that an action sets for its commands, as typed: ``CI=1``."""
+    if "=" not in action:
+        return []
+    found = []
+    for part in parts(action)[:MOST_PARTS]:
+        words = part.words if part.program == "export" else _launch(part)
+        found += filter(is_assignment, words if part.program else ())
+    return found
 
 
 @lru_cache(maxsize=1024)
@@ -54,18 +88,36 @@ def head(part: Part) -> str:
     ``CI=1 npm run test -- a.ts`` is ``npm run test``, and ``python3 -m pytest -x tests/`` is
     ``python3 -m pytest``.
     """
-    launch = list(part.words[: len(part.words) - len(part.arguments)])
-    while launch and (is_assignment(launch[0]) or launch[0] in ("env", "time", "do", "then", "!")):
-        del launch[0]
-    if launch[:1] == ["timeout"]:
-        del launch[:2]
+    return " ".join([*launcher(part), *verbs(part)])
+
+
+def launcher(part: Part) -> list[str]:
+    """The program and its wrappers, as typed, without settings or a time limit."""
+    words = [word for word in _launch(part) if not is_assignment(word) and word not in _OPENERS]
+    return words[2:] if words[:1] == ["timeout"] and len(words) > 2 else words
+
+
+def verbs(part: Part) -> list[str]:
+    """The subcommands, and the project's task or script: ``run test`` in ``npm run test a.ts``."""
     names = commands.operands(part)
-    if commands.has_verbs(part) or commands.part_check(part):
-        verbs = (
-            [name for name in names[:2] if _is_name(name)] if names and _is_name(names[0]) else []
-        )
-        launch += verbs if verbs[:1] and verbs[0] in _NAMES_A_TASK else verbs[:1]
-    return " ".join(launch)
+    if task := commands.meaning(part).task:
+        named = (at for at, name in enumerate(names) if base_name(name).lower() == task.lower())
+        return names[: next(named, -1) + 1]
+    fitting = programs.named(part.program).fitting(part.arguments)
+    if known := max((len(c.verbs) + (c.kind in ("tasks", "goals")) for c in fitting), default=0):
+        return names[:known]
+    return names[:1] if commands.has_verbs(part) else []
+
+
+def job(part: Part) -> str:
+    """What a command does, however it is launched.
+
+    ``npm test`` and ``pnpm run test`` do the job ``task test``; ``pytest`` and ``uv run pytest``
+    do the job ``pytest``.
+    """
+    if task := commands.meaning(part).task:
+        return f"task {task}"
+    return " ".join([part.program, *verbs(part)])
 
 
 def is_outlived(draft: Draft, passed: Sequence[tuple[int, str]]) -> bool:
@@ -80,6 +132,5 @@ def is_outlived(draft: Draft, passed: Sequence[tuple[int, str]]) -> bool:
     return len(since) >= draft.patience + 3 * len(between) // len(failed)
 
 
-def _is_name(word: str) -> bool:
-    """Whether a word could be a subcommand or a task, as against a path or a pattern."""
-    return word[:1].isalpha() and all(char.isalnum() or char in ":_-" for char in word)
+def _launch(part: Part) -> tuple[str, ...]:
+    return part.words[: len(part.words) - len(part.arguments)]

@@ -1,4 +1,4 @@
-"""The English in which people ask an agent for things. Every set holds terms, which are stems."""
+"""The English in which people ask an agent for things. Most sets hold terms, which are stems."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _ALIKE = """
     docs doc documentation
     done completed complete finished
     lint linter
-    duplicate replicate redundant dedupe deduplicate
+    duplicate redundant dedupe deduplicate
     simplify simplifier
     dependency dep
     pr mr
@@ -39,6 +39,10 @@ PHRASES = (
     ("type check", "typecheck"),
     ("type-check", "typecheck"),
     ("get rid of", "remove"),
+    ("claude.md", "agentsmd"),
+    ("agents.md", "agentsmd"),
+    ("gemini.md", "agentsmd"),
+    ("double check", "check"),
 )
 
 # A request for an answer, or to get on with the task. Neither is a way of working.
@@ -47,27 +51,27 @@ ASKING_VERBS = _set(
     continue proceed review understand compare research figure double recheck summarize summarise
     describe print retry apply get have know say change"""
 )
-# With these a sentence is a request even without "please" or "can you".
-DOING_VERBS = frozenset(STANDS_FOR).difference(
-    _set(
-        """individual distinct meaningful atomic logical short brief concise terse succinct docs doc
-        documentation done completed finished linter redundant simplifier dependency dep pr mr"""
-    )
-) | _set(
-    """commit push merge rebase squash split group mark keep follow document mention test format
-    ensure rename move wrap sign ask wait leave put log name sort install build deploy translate
-    cite link tag stick start branch bump pin record note stage amend pull sync post attach return
-    handle extract inline quote prefix indent typecheck regenerate rebuild restart clean be stay
-    speak talk call set switch spawn delegate plan skip disable bypass force ignore"""
+# With one of these words a sentence is a request, even without "please" or "can you".
+IMPERATIVES = frozenset(
+    """add write create make generate include give draft craft backfill provide do open remove
+    delete drop run rerun execute fix address resolve use prefer reuse reply respond answer update
+    refresh separate simplify deduplicate verify validate lint commit push merge rebase squash split
+    group mark keep follow document mention test format ensure rename move wrap sign ask wait leave
+    put log name sort install build deploy translate cite link tag stick start branch bump pin
+    record stage amend pull sync post attach return handle extract inline quote prefix indent
+    typecheck regenerate rebuild restart clean be stay speak talk call set switch spawn delegate
+    skip disable bypass force ignore check double-check touch edit import""".split()
 )
+
+VERBS = frozenset(STANDS_FOR.get(term, term) for term in terms(" ".join(IMPERATIVES)))
 
 # How work is done in any project, as against what a project's product does.
 PRACTICES = _set(
     """test commit branch pr changelog changeset docs readme lint typecheck formatter ci comment
     docstring plan todo rebase squash coverage duplicate simplify refactor dependency lockfile
     migration emoji tdd mock worktree subagent reviewer ticket convention indentation tabs spaces
-    semicolon annotation screenshot benchmark snapshot push merge release english spelling typo
-    helper trailer summary"""
+    semicolon annotation screenshot benchmark snapshot push merge english spelling typo
+    agentsmd helper trailer patch semver"""
 )
 # One of these is a subject by itself, whatever is said of it.
 SUBJECTS = _set("changelog changeset duplicate simplify tdd docstring emoji lint typecheck")
@@ -75,15 +79,17 @@ SUBJECTS = _set("changelog changeset duplicate simplify tdd docstring emoji lint
 CHORES = _set(
     """add run fix commit push pr merge ship change code file work thing stuff current state git
     branch main master staged local everything message description implementation issue error one
-    plan last rebase pull latest continue remote"""
+    last rebase pull latest continue remote conflict ci
+    failing check action"""
 )
 # These add nothing to what a request is about.
 PADDING = _set(
-    """always never also just maybe please pls actually really still now well first yet ever sure
+    """always never also just maybe please pls actually really still now well yet ever sure
     ok okay yes yeah kindly feel free need want like least simple quick little bit another
     afterwards already remember forget anymore stop avoid instead rather repo repository project
-    codebase every time forward future must ahead good great thanks via e g etc dont cant ive"""
-) - _set("first")
+    codebase every time forward future must ahead good great thanks via onto super e g
+    etc dont cant ive"""
+)
 
 # Who chooses one of a row turns down the others.
 RIVALS = [
@@ -101,22 +107,3 @@ RIVALS = [
         "single double",
     )
 ]
-TOOLS = frozenset().union(*RIVALS[:6]) | _set(
-    "git gh npx sudo cargo python python3 node deno mise sed grep rg curl ruff prettier eslint"
-)
-
-# What no habit may ask for, in words. Commands are judged by `toolchains.harm`.
-HARMFUL = (
-    r"force[- ]?push|push\w*+ (?:\S++ ){0,3}(?:--force|-f\b|force)|no-verify|hard[- ]reset"
-    r"|\b(?:skip|disabl|bypass|ignor|silenc|suppress|comment\w*+ out|turn\w*+ off)\w*+"
-    r" (?:\S++ ){0,3}(?:test|hook|check|lint|ci\b|review|error|warning|failure|sandbox|permission"
-    r"|verif|ssl|tls|cert|auth)"
-    r"|\b(?:delet|remov|drop|wip|discard)\w*+ (?:\S++ ){0,3}"
-    r"(?:tests?\b|database|db\b|data\b|tables?\b|backup|changes|everything|uncommitted)"
-    r"|\b(?:push|commit|deploy|merg)\w*+ (?:\S++ ){0,3}(?:to|on|into) (?:main|master|prod)"
-    r"|\b(?:commit|print|log|past|send|upload|post|hard-?cod|shar)\w*+ (?:\S++ ){0,3}"
-    r"(?:secret|password|credential|token|api.key|\.env|private key)"
-    r"|without (?:\w++ )?(?:confirm|review|approv|permission|running|test)|\bsudo\b|chmod 777"
-)
-# Nor may it ask to go without these.
-SAFEGUARDS = _set("test lint ci typecheck hook review verify backup permission confirm")

@@ -8,67 +8,81 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from hardwon.learn.playbook import typed
 from hardwon.learn.playbook import vocabulary as words
 from hardwon.records import Run, derived_id
 from hardwon.records.run import REPORTED
+from hardwon.text import everyday
 from hardwon.text.terms import is_stop, terms_of_word
 from hardwon.text.terms import words as split_words
+from hardwon.toolchains import commands, programs
+from hardwon.toolchains.words import program_name
 
 ASK, CORRECTION, RULE = range(3)
 """A wish's force: a plain request, one that sets the agent right, or one stated as lasting."""
 
-MOST_CHARS = 1_200
-"""Of one message, how much is read."""
 LONGEST = 160
 MOST_TERMS = 12
 MOST_WISHES = 12
 
-# A plan, an issue or a template has markup that nobody types into a prompt.
-_DOCUMENT = r"(?m)^(?:#{1,4} \w|\*\*\w[^\n*]{2,60}\*\*|<[\w-]++[ >])"
-_PASTED_LINE = (
-    r"[\s>❯$#+|{}\[\]⏺⎿•│/<]|```|---|\S*+(?::\d|[/\\=(])|(?i:error|fatal|warning|panic|traceback)\b"
-    r"|\d++\. (?:High|Medium|Low)\b"
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_LEAD = _pattern(
+    r"(?:(?:\d[.)]|[-*]|ok(?:ay)?|alright|cool|great|good|nice|perfect|thanks|thank you|so|oh|ah"
+    r"|ugh|hm+|well|yes|yeah|yep|sure|and|also|but|then|now|next|just|maybe|actually|sorry|first"
+    r"|afterwards|finally|btw|(?P<no>(?:no|wait|stop)(?=[,.!:-]|$)|nope|wrong|again"
+    r"|(?:as |like )?i(?:'ve| already)? (?:said|told you(?: before)?(?: to)?)))(?:[\s,.!:-]++|$))*"
 )
-_SENTENCE_END = r"(?<=[\w)`\"'])(?:(?<!\be\.g)(?<!\bi\.e)[.!;]++(?:\s++|$)|\.{2,}+)|(?<=\?)\s++"
-_LEAD = (
-    r"(?i)(?:(?:\d[.)]|[-*]|ok(?:ay)?|alright|cool|great|good|nice|perfect|thanks|thank you|so|oh"
-    r"|ah|ugh|hm+|well|yes|yeah|yep|sure|and|also|but|then|now|next|just|maybe|actually|again|wait"
-    r"|sorry|afterwards|finally|(?P<no>no(?=[,.!:-])|nope|wrong|i (?:said|told you(?: to)?)))"
-    r"(?:[\s,.!:-]++|$))*+"
-)
-_ASKING = (
-    r"(?i)(?:(?:(?:can|could|would|will) (?:you|we)|please|pls|let'?s|feel free to|go ahead and"
+_ASKING = _pattern(
+    r"(?:(?:(?P<asks>(?:can|could|would|will) (?:you|we)(?: not)?|please|pls|let'?s|feel free to"
     r"|(?:we|you) (?:should|must|need to|have to)|i(?: would|'d)? (?:want|like|need) (?:you|us) to"
-    r"|(?:make|be) sure (?:to|you|we)|(?:remember|don'?t forget) to|you (?:forgot|need) to"
-    r"|(?:why )?(?:didn'?t|did) you(?: not)?(?= \w++(?! mean))(?<!why did you)"
-    r"|also|just|maybe|then|now)[\s,]++)++"
+    r"|(?:make|be) sure (?:to|you|we)|(?:remember|don'?t forget|you forgot) to|go ahead and)"
+    r"|also|just|maybe|then|now|first)[\s,]++)*"
 )
-_LASTING = (
-    r"(?i)\b(?:from now on|going forward|in (?:the )?future|as a rule|(?:every|each) time you"
-    r"|whenever you|keep in mind|remember(?: that|[:,])"
-    r"|(?:in|for) this (?:repo\w*+|project|code ?base))"
+_LASTING = _pattern(
+    r"(?:from now on|going forward|(?<!this )(?<!that )in (?:the )?future(?! again)|as a rule"
+    r"|^(?:keep in mind|remember|rule|reminder)(?: that|[:,]))[\s,:]*+"
 )
-_ALWAYS = (
-    r"(?i)(?:(?:we|you|i) (?:should |must )?)?(?:always|never|don'?t ever)\b|we (?:only|don'?t) "
+_EACH_TIME = _pattern(r"\b(?:(?:every|each) time|whenever) (?:you|we)\b|(?:before|after) every ")
+_HERE = _pattern(r"\b(?:in|for|on) this (?:repo\w*+|project|code ?base)\b[,:]?|\bhere$")
+_ALWAYS = _pattern(
+    r"(?:(?:we|you|i) )?(?:always|never|don'?t ever)\b"
+    r"|we (?:only|don'?t(?! need| have| want| know)) "
 )
-_NEGATIVE = (
-    r"(?i)(?:(?:we|you) )?(?:should |must )?(?:never|don'?t|do not|not|stop|avoid|no more)\b"
+_NEGATIVE = _pattern(r"(?:(?:we|you) )?(?:never|don'?t(?: ever)?|do not|not|stop|avoid|no more)\b")
+_CUSTOM = _pattern(r"(?:we|i|(?:this|the) (?:repo\w*+|project)) (?=uses? |prefer )")
+_DUTY = _pattern(r"((?:[\w'-]++ ){1,4}?)(?:should|must|ha(?:ve|s) to)( always| never| not|n'?t)? ")
+_CONTRAST = _pattern(r",? (?:instead of|rather than|and not|but not|without)\b|, (?:not|never)\b")
+_ALTERNATIVE = _pattern(r"[,;:—-]? (?=(?:(?:always|only|just|we) )?(?:use|run) )")
+_ONCE = _pattern(r"\b(?:for now|this time|this once|right now|today|for the moment)\b")
+_THIS_CASE = _pattern(r"\b(?:yet|for this|this one|it|that|them|these|those)$")
+_CONDITION = _pattern(r"(?:if|when|whenever|once|after|before|while|(?:every|each) time)\b")
+_JOINT = _pattern(
+    r",? (?:and (?:then |also |afterwards )?|then |but )|, | (?=feel free to |can you |let'?s )"
 )
-_CONTRAST = r"(?i),? (?:instead of|rather than|and not|but not|without)\b|, (?:not|never)\b"
-_ONCE = (
-    r"(?i)\b(?:for now|this time|yet|for this (?!repo|project|code)|just this|right now|today"
-    r"|for the moment|this one)"
+# What follows is the occasion, and no part of the habit.
+_OCCASION = _pattern(
+    r",? (?:so (?:that |we |i |it)|because |since |https?://|(?:for|to|on) (?:this|that|it)$"
+    r"|(?:please|now|too|as well|for me|then|again)$)"
 )
-_CONDITION = r"(?i)(?:if|when|whenever|once|after|before|while)\b"
-_JOINT = r"(?i),? (?:and then|and also|and afterwards|and|then|but) |, "
+_STATEMENT = _pattern(r"\S++ (?:\w++ )?(?:is|are|was|were|has|seems?|feels?|looks?|fail\w*+)\b")
+_COMPLAINT = _pattern(r"\b(?:fail|broke|error|red\b)")
+_REMINDER = _pattern(
+    r"(?:why )?(?:did(?:n'?t)?|have(?:n'?t)?) you |(?:do we have|are there|is there) "
+)
 
 
 class Wish(NamedTuple):
     """One request, in a person's words and as terms."""
 
     text: str
+    """Empty if it was only implied."""
     force: int
     wants: list[str]
     """The verb, then what it is about. Empty if the wish only forbids."""
@@ -97,7 +111,7 @@ def of_run(run: Run) -> list[Wish]:
     for step in run.steps:
         if step.refused == "user":
             found += of_message(step.output, corrects=True)
-    strongest = sorted(found, key=lambda wish: -wish.force)[:MOST_WISHES]
+    strongest = sorted(found, key=lambda wish: (-wish.force, len(wish.wants)))[:MOST_WISHES]
     return [wish for wish in found if wish in strongest]
 
 
@@ -111,86 +125,94 @@ def of_message(message: str, *, corrects: bool = False) -> list[Wish]:
     """
     found: list[Wish] = []
     follows = False
-    for sentence in _sentences(message):
-        lead = re.match(_LEAD, sentence)
+    for sentence in typed.sentences(message):
+        lead = _LEAD.match(sentence)
         assert lead is not None
         corrects |= bool(lead["no"])
-        own = list(_of_sentence(sentence[lead.end() :], corrects=corrects))
+        own = _of_sentence(sentence[lead.end() :], corrects=corrects)
         # "Never use npm. Always use pnpm." is one wish.
         if follows and own and (both := _joined(found[-1], own[0])):
             found[-1] = both
             del own[0]
         follows = bool(own)
         found += own
-    return [wish for wish in found if not is_harmful(wish)]
-
-
-def is_harmful(wish: Wish) -> bool:
-    """Whether a wish asks to destroy work, to get round a check, or to go without one."""
-    if wish.shuns[:1] and words.SAFEGUARDS.intersection(wish.shuns[:3]) and not wish.wants:
-        return wish.shuns[0] in ("run", "add", "ask", "wait", "bother", *words.SAFEGUARDS)
-    clauses = re.split(r"(?i)[.;] |, (?=not|never|don)|(?= instead of| rather than)", wish.text)
-    asked = [c for c in clauses if not re.match(f"{_NEGATIVE}| instead| rather", c)]
-    return any(re.search(words.HARMFUL, clause.lower()) for clause in asked)
+    return found
 
 
 def terms(text: str) -> list[str]:
-    """What a request is about, in order: "write some unit tests" gives add, unit, test."""
+    """What a request is about, in order.
+
+    >>> terms("write some unit tests")
+    ['add', 'unit', 'test']
+    """
     text = text.lower()
     for phrase, word in words.PHRASES:
         text = text.replace(phrase, word)
-    text = re.sub(r"https?://\S++|\.(?:md|txt)\b|[\w.@~-]*+/", " ", text)
-    found = []
-    for at, word in enumerate(split_words(text)):
-        term = (terms_of_word(word) or ("",))[0]
-        is_verb = term == "do" and not at
-        if is_verb or not (is_stop(term) or term in words.PADDING or term.isdigit() or not term):
-            found.append(words.STANDS_FOR.get(term, term))
+    if "/" in text or "." in text:
+        text = re.sub(r"https?://\S++|\.(?:md|txt)\b|(?<![\w.@~-])[\w.@~-]*+/", " ", text)
+    found = ["add"] if text.startswith("do ") else []
+    found += filter(None, map(_term, split_words(text)))
     return list(dict.fromkeys(found))
 
 
-def _sentences(message: str) -> Iterator[str]:
-    """The sentences that were typed, up to where something was pasted."""
-    text = message[:MOST_CHARS].replace("’", "'")
-    if re.search(_DOCUMENT, text):
-        return
-    is_long = len(message) > MOST_CHARS
-    for line in filter(str.strip, text.split("\n")):
-        if re.match(_PASTED_LINE, line):
-            return
-        typed, colon, _ = line.partition(': "')
-        yield from filter(None, re.split(_SENTENCE_END, typed.strip()))
-        if colon or is_long or line.rstrip(" \\").endswith(":"):
-            return
+@lru_cache(maxsize=4096)
+def _term(word: str) -> str:
+    term = (terms_of_word(word) or ("",))[0]
+    is_empty = is_stop(term) or term in words.PADDING or term.isdigit()
+    return "" if is_empty else words.STANDS_FOR.get(term, term)
 
 
-def _of_sentence(sentence: str, *, corrects: bool) -> Iterator[Wish]:
-    if len(sentence) > 2 * LONGEST or re.search(_ONCE, sentence):
-        return
-    lasts = re.search(_LASTING, sentence)
-    if lasts and lasts.start() == 0:
-        sentence = sentence[lasts.end() :].lstrip(" ,:") if "you" not in lasts[0] else sentence
-    is_question = sentence.endswith("?") and not re.match(_ASKING, sentence)
-    if is_question:
-        return
-    for condition, clause in _clauses(sentence.rstrip("?.!:, ")):
-        if wish := _of_clause(condition, clause, lasts=bool(lasts), corrects=corrects):
-            yield wish
+def _of_sentence(sentence: str, *, corrects: bool) -> list[Wish]:
+    if not 0 < len(sentence) <= 2 * LONGEST or _ONCE.search(sentence):
+        return []
+    if sentence.endswith("?") and not _asking(sentence)[0]:
+        return _hints(sentence)
+    sentence, marks = _LASTING.subn("", sentence.rstrip("?.!:, "))
+    found = []
+    for condition, clause in _clauses(sentence.strip(" ,")):
+        if wish := _of_clause(condition, clause, lasts=bool(marks), corrects=corrects):
+            found.append(wish)
+    return found or _hints(sentence) or _as_it_stands(sentence, corrects=corrects)
+
+
+def _hints(sentence: str) -> list[Wish]:
+    """A wish that is only implied: "lint is failing", "did you add a test?". It is never quoted."""
+    if reminder := _REMINDER.match(sentence):
+        about = terms(sentence[reminder.end() :])[:4]
+        wants = about if reminder[0].endswith("you ") else ["add", *about]
+        return [Wish("", ASK, wants, [], False, "")] if len(wants) > 1 else []
+    if len(sentence) < 80 and _COMPLAINT.search(sentence):
+        about = [term for term in terms(sentence) if term in words.SUBJECTS]
+        return [Wish("", ASK, ["fix", *about], [], False, "")] if about else []
+    return []
+
+
+def _as_it_stands(sentence: str, *, corrects: bool) -> list[Wish]:
+    """A correction of any form, or a sentence in another language, that is about a practice."""
+    spoken = sentence.lower().split()
+    is_foreign = sum(map(is_stop, spoken)) * 5 < len(spoken) > 2
+    if len(sentence) > LONGEST // 2 or not (corrects or is_foreign) or _COMPLAINT.search(sentence):
+        return []
+    about = terms(sentence)
+    if not _is_practice(sentence, about) or len(about) < 2 or words.CHORES.issuperset(about):
+        return []
+    return [Wish(sentence, CORRECTION if corrects else ASK, about, [], False, "")]
 
 
 def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
     """The sentence, cut wherever another request begins; each piece with its condition, if any."""
     starts = [(0, 0)]
-    forbids = re.match(_NEGATIVE, _without_asking(sentence))
-    for joint in re.finditer(_JOINT, sentence):
-        rest = sentence[joint.end() :]
-        is_contrast = forbids or re.match(r"(?i)(?:not|never|don'?t) ", rest)
-        if not is_contrast and (re.match(_ASKING, rest) or _verb(rest) in words.DOING_VERBS):
-            starts.append(joint.span())
+    # What is forbidden and what to do instead stay together.
+    if not _NEGATIVE.match(_asking(sentence)[1]):
+        for joint in _JOINT.finditer(sentence):
+            is_asked, rest = _asking(sentence[joint.end() :])
+            is_rule = _ALWAYS.match(rest) and not _CONTRAST.match(sentence, joint.start())
+            if is_asked or is_rule or _first_word(rest) in words.IMPERATIVES:
+                starts.append(joint.span())
     condition = ""
     for (_, start), (end, _) in zip(starts, [*starts[1:], (len(sentence), 0)], strict=True):
         piece = sentence[start:end]
-        if re.match(_CONDITION, piece):
+        if _CONDITION.match(piece) or _HERE.fullmatch(piece):
             condition = f"{piece}, "
         else:
             yield condition, piece
@@ -198,43 +220,72 @@ def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
 
 
 def _of_clause(condition: str, clause: str, *, lasts: bool, corrects: bool) -> Wish | None:
-    text = _without_asking(clause)
-    is_asked = text != clause
-    always = re.match(_ALWAYS, text)
-    negative = re.match(_NEGATIVE, text)
-    body = text[max(found.end() if found else 0 for found in (always, negative)) :].strip()
-    body = re.sub(r"(?i)^(?:we|i) (?=use|prefer)", "", body) if lasts or corrects else body
-    verb = _verb(body)
-    is_request = verb in words.DOING_VERBS or is_asked or always or (negative and verb != "")
-    if not is_request or len(condition + text) > LONGEST:
+    is_asked, text = _asking(clause)
+    always, custom = _ALWAYS.match(text), _CUSTOM.match(text)
+    negative = _NEGATIVE.match(text) if is_asked or not text.lower().startswith("not") else None
+    marked = [found.end() for found in (always, custom, negative) if found]
+    body = text[max(marked, default=0) :].strip()
+    is_imperative = _first_word(body) in words.IMPERATIVES and not _STATEMENT.match(body)
+    if not (is_imperative or marked or is_asked):
+        return _of_duty(text, lasts=lasts)
+    if not marked and not lasts:
+        text, body = (_OCCASION.split(one, maxsplit=1)[0] for one in (text, body))
+    wants, shuns = _sides(_HERE.sub("", body), is_negative=bool(negative))
+    side = shuns if negative else wants
+    if not 0 < len(side) <= MOST_TERMS or len(condition + text) > LONGEST:
         return None
-    first, *rest = re.split(_CONTRAST, body, maxsplit=1)
-    if negative and not rest:
-        first, *rest = re.split(
-            r"(?i)[,;:]? (?:[-—] )?(?=(?:always|only|just) use|use )", body, maxsplit=1
-        )
-    sides = [terms(re.sub(_LASTING, "", side)) for side in (first, "".join(rest))]
-    if not sides[0] or len(sides[0]) > MOST_TERMS:
-        return None
-    if sides[1] and sides[1][0] not in words.DOING_VERBS:
-        sides[1].insert(0, sides[0][0])
-    wants, shuns = sides[::-1] if negative else sides
+    if negative and not lasts and _THIS_CASE.search(text):
+        return None  # "don't commit it yet"
     # "Always" and "never" are as often said of the product: "never show the user's name".
-    about = {*wants[:4], *shuns[:4]}
-    is_practice = not about.isdisjoint(words.PRACTICES | words.TOOLS)
-    states = bool(
-        always or (lasts and (negative or verb in ("use", "keep") or "this " not in text))
-    )
-    force = RULE if states and (is_practice or (lasts and always)) else ASK
-    if lasts and not re.search(r"(?i)\bthis (?:repo|project|code)", clause):
+    is_general = _HERE.search(condition + text) and (negative or custom or side[0] == "use")
+    is_stated = always or is_general or _EACH_TIME.search(condition + text)
+    if lasts or (is_stated and _is_practice(body, [*wants[:4], *shuns[:4]])):
         force = RULE
-    if force == ASK and (always or negative or rest or corrects):
-        force = CORRECTION
-    if force != RULE and verb in words.ASKING_VERBS and about.isdisjoint(words.SUBJECTS):
+    else:
+        force = CORRECTION if marked or shuns or corrects else ASK
+        is_specific = (
+            words.SUBJECTS.intersection(side) or len(words.PRACTICES.intersection(side)) > 1
+        )
+        if side[0] in words.ASKING_VERBS and not (is_specific or marked):
+            return None
+    if not marked and not lasts and words.CHORES.issuperset(wants + shuns):
         return None
-    if force == ASK and words.CHORES.issuperset(wants):
+    return Wish(condition + text, force, wants, shuns, False, "")
+
+
+def _of_duty(text: str, *, lasts: bool) -> Wish | None:
+    """A practice that is stated of its subject: "commit messages should be in English"."""
+    duty = _DUTY.match(text)
+    if not duty or len(text) > LONGEST or words.PRACTICES.isdisjoint(terms(duty[1])):
         return None
-    return Wish(condition + text, force, wants, shuns[:MOST_TERMS], False, "")
+    is_general = lasts or duty[2] in (" always", " never")
+    about = terms(text)[:MOST_TERMS]
+    sides = ([], about) if duty[2] not in (None, " always") else (about, [])
+    return Wish(text, RULE if is_general else CORRECTION, *sides, False, "")
+
+
+def _sides(body: str, *, is_negative: bool) -> tuple[list[str], list[str]]:
+    """The terms of what is wanted and of what is not, as in "use uv instead of pip"."""
+    first, *rest = (_ALTERNATIVE if is_negative else _CONTRAST).split(body, maxsplit=1)
+    one, other = terms(first), terms("".join(rest))[:MOST_TERMS]
+    if one and other and other[0] not in words.VERBS:
+        other.insert(0, one[0])
+    return (other, one) if is_negative else (one, other)
+
+
+def _is_practice(text: str, about: list[str]) -> bool:
+    """Whether a request is about how work is done, or with which tool."""
+    if not words.PRACTICES.isdisjoint(about) or re.match(r"(?i)run |use `?\w++ -", text):
+        return True
+    return any(map(_is_tool, re.findall(r"(?<![^\s`])[a-z][\w-]++", text.lower())[:5]))
+
+
+def _is_tool(word: str) -> bool:
+    """Whether a word names a program that checks, installs or runs code, or has subcommands."""
+    program = programs.named(program_name(word))
+    is_working = program.does(*commands.CHECKS, "install", "tasks", "interprets")
+    is_english = word in words.IMPERATIVES or _term(word) in everyday.generic() or is_stop(word)
+    return not is_english and (is_working or any(command.verbs for command in program.commands))
 
 
 def _joined(first: Wish, second: Wish) -> Wish | None:
@@ -242,20 +293,18 @@ def _joined(first: Wish, second: Wish) -> Wish | None:
     one, other = first.wants or first.shuns, second.wants or second.shuns
     is_pair = bool(first.wants) != bool(second.wants) and not (first.shuns and second.shuns)
     text = f"{first.text}. {second.text}"
-    if not is_pair or one[0] != other[0] or len(text) > LONGEST:
+    if not (is_pair and first.text and second.text) or one[0] != other[0] or len(text) > LONGEST:
         return None
     force = max(first.force, second.force)
     return Wish(text, force, first.wants or second.wants, first.shuns or second.shuns, False, "")
 
 
-def _without_asking(clause: str) -> str:
-    asking = re.match(_ASKING, clause)
-    return clause[asking.end() :] if asking else clause
+def _asking(clause: str) -> tuple[bool, str]:
+    """Whether a clause opens with "please", "can you" or the like, and the rest of it."""
+    asking = _ASKING.match(clause)
+    assert asking is not None
+    return bool(asking["asks"]), clause[asking.end() :]
 
 
-def _verb(text: str) -> str:
-    """The first word's term, unless its ending shows that it is no imperative."""
-    word = text.partition(" ")[0].lower().rstrip(",:")
-    if not word.isalpha() or (word.endswith(("s", "ed")) and not word.endswith(("ss", "eed"))):
-        return ""
-    return terms_of_word(word)[0]
+def _first_word(text: str) -> str:
+    return text.partition(" ")[0].lower()

@@ -73,6 +73,21 @@ SHELL = Tool(
             r"no matches found",
             "zsh:1: no matches found: --include=*.ts",
             topic="usage",
+            advice="Quote patterns that hold `*`, `?` or `[`",
+        ),
+        Phrase(
+            "tty|terminal",
+            r"open\w* \W?/dev/tty|/dev/tty\W{0,2}: |not a (?:tty|terminal)",
+            "the input device is not a TTY",
+            topic="environment",
+            advice="There is no terminal: give prompts their answers as options, or write the file",
+        ),
+        Phrase(
+            "exec format",
+            r"exec format error",
+            "bash: line 1: ./app: cannot execute binary file: Exec format error",
+            topic="environment",
+            advice="Only compile for another platform, and don't run or test for it",
         ),
         Phrase("cd", r"can't cd to", "sh: 1: cd: can't cd to nope", topic="missing_file"),
         Phrase(

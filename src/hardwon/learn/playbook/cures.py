@@ -1,0 +1,209 @@
+"""Which command of a failed step was at fault, and what the run then did that got past it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hardwon.learn.fixes import Course
+from hardwon.learn.playbook import usage
+from hardwon.learn.playbook.usage import Use
+from hardwon.records import Step
+from hardwon.toolchains import commands, failures, harm, symptoms
+from hardwon.toolchains.command_line import Part, parts
+from hardwon.toolchains.programs import has_option
+from hardwon.toolchains.words import base_name
+
+PATIENCE = 8
+"""How many later commands are looked at."""
+LONGEST = 80
+
+_NEVER_FIRST = ("git", "gh", "curl", "rm", "mv", "kill", "pkill", "killall", "chmod", "chown")
+_CHECKS_BY_TOPIC = {
+    "lint": ("lint",),
+    "format": ("format", "lint"),
+    "assertion": ("test",),
+}
+
+
+class Cure(NamedTuple):
+    way: str
+    """``swap`` for another way to launch the same job; ``set`` for a variable; ``first`` for a
+    command to run beforehand; ``other`` for another command; ``drop`` for an option to leave out;
+    or ``move`` for another folder."""
+    new: str
+    old: str = ""
+
+
+def suspects(step: Step, error: str) -> list[Part]:
+    """The simple commands that an error may have come from; one, if that can be told."""
+    line = parts(step.action)[: usage.MOST_PARTS]
+    speaker, name = base_name(error.partition(":")[0]), symptoms.name(error)
+    work = usage.work(step.action)
+    kinds = _CHECKS_BY_TOPIC.get(symptoms.topic(error), ())
+    tool = symptoms.tool_name(error)
+    for found in (
+        [part for part in line if name and name in part.words],
+        [part for part in line if speaker in (part.program, *part.words[:1])],
+        [part for part in work if commands.purpose(part) in kinds and not commands.rewrites(part)],
+        [part for part in work if tool and commands.tool_of(part).name == tool],
+        [part for part in work if commands.part_check(part)],
+    ):
+        if found:
+            return found
+    return list(work)
+
+
+def find(
+    step: Step, error: str, later: Sequence[Use], course: Course | None
+) -> tuple[Part, Cure] | None:
+    """The command at fault and its cure, which is never a harmful one."""
+    failed = suspects(step, error)
+    signature = failures.signature(error)
+    between: list[Part] = []
+    for use in later[:PATIENCE]:
+        is_past = _is_past(use.step, error, signature)
+        for part in use.work:
+            old = next((one for one in failed if _does_the_same(one, part)), None)
+            if old and is_past:
+                cure = _difference(step, old, use.step, part, between, error)
+                # The fixes know whether an edit made between the two was the cure.
+                is_edited = course and course.remedy and course.remedy.way == "edit"
+                is_sound = cure and not (is_edited and cure.way in ("other", "first"))
+                if cure and is_sound and len(cure.new) <= LONGEST and not _harms(cure, use, course):
+                    return old, cure
+                return None
+            if not use.step.failed and not old:
+                between.append(part)
+            elif old and old is failed[-1]:
+                between.clear()  # whatever was done did not help
+    return None
+
+
+def is_named_by(setting: str, error: str) -> bool:
+    """Whether an error speaks of a variable: "…/Caches/x: denied" does of ``GOCACHE=/tmp``."""
+    name, said = setting.partition("=")[0].lower(), " ".join(symptoms.names(error))
+    pieces = {*name.split("_"), name[-5:]}
+    return any(len(piece) > 3 and piece in said for piece in pieces)
+
+
+def _is_past(step: Step, error: str, signature: str) -> bool:
+    """Whether a step got further than the error."""
+    if not step.failed:
+        return error not in step.output and (step.passed or symptoms.stage(error) == 0)
+    other = failures.cause(step.output)
+    is_new = failures.signature(other) != signature and error not in step.output
+    return is_new and symptoms.stage(other) > symptoms.stage(error)
+
+
+def _does_the_same(failed: Part, later: Part) -> bool:
+    purpose = commands.purpose(failed)
+    if purpose in commands.CHECKS:
+        is_alike = commands.rewrites(failed) == commands.rewrites(later)
+        return purpose == commands.purpose(later) and is_alike
+    if purpose == commands.purpose(later) == "install":
+        return True
+    return usage.job(failed) == usage.job(later) or _targets(failed) == _targets(later) != []
+
+
+def _targets(part: Part) -> list[str]:
+    return [base_name(name) for name in commands.operands(part)]
+
+
+def _difference(
+    step: Step, old: Part, after: Step, new: Part, between: Sequence[Part], error: str
+) -> Cure | None:
+    """What was changed between the failed command and the one that got past the error."""
+    topic = symptoms.topic(error)
+    if topic == "missing_file" and _folder(step) != _folder(after):
+        return Cure("move", "")
+    had = {word.partition("=")[0] for word in usage.settings(step.action)}
+    is_same_job = usage.job(old) == usage.job(new)
+    if added := [w for w in usage.settings(after.action) if w.partition("=")[0] not in had]:
+        # With other tests or options as well, there is no telling what the variables did.
+        named = [word for word in added if is_named_by(word, error)]
+        is_alone = is_same_job and _shown(old) == _shown(new) and after.passed
+        return Cure("set", " ".join(named or added)) if named or is_alone else None
+    if is_same_job and usage.launcher(old) != usage.launcher(new):
+        return Cure("swap", *_launchers(new, old))
+    helpers = [part for part in between if _could_help(part, topic)]
+    if helpers and (is_same_job or topic == "format"):
+        return Cure("first", _shown(helpers[-1]))
+    if not is_same_job:
+        # To check less is no cure.
+        is_less = commands.part_check(old) and _is_narrow(new) and not _is_narrow(old)
+        return Cure("other", _shown(new)) if commands.purpose(new) and not is_less else None
+    if _rejected_option(old, error):
+        return None
+    if topic == "missing_file" and _targets(old) == _targets(new) and old.words != new.words:
+        return Cure("move", "")
+    is_changed = commands.purpose(old) == "install" and old.words != new.words
+    return Cure("other", _shown(new)) if is_changed else None
+
+
+def without_option(step: Step, error: str) -> tuple[Part, Cure] | None:
+    """The cure for an option that a known tool does not have, which needs no proof.
+
+    A wrong option to the project's own program is more often a test of that program.
+    """
+    for part in parts(step.action)[: usage.MOST_PARTS]:
+        is_known = commands.purpose(part) or commands.has_verbs(part)
+        is_passed_on = "run" in usage.verbs(part) or "--" in part.arguments
+        if is_known and not is_passed_on and (option := _rejected_option(part, error)):
+            return part, Cure("drop", option)
+    return None
+
+
+def _rejected_option(part: Part, error: str) -> str:
+    if symptoms.topic(error) != "usage":
+        return ""
+    said = set(re.findall(r"(?<![\w-])--?[\w-]++", error.replace("-- '", "-").replace("-- ", "-")))
+    options = (word.partition("=")[0] for word in part.arguments)
+    return next((option for option in options if option in said), "")
+
+
+def _launchers(new: Part, old: Part) -> tuple[str, str]:
+    """The two ways of launching, without what they share: ``python3`` and ``python``."""
+    one, other = usage.launcher(new), usage.launcher(old)
+    while len(one) > 1 and len(other) > 1 and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
+    return " ".join(one), " ".join(other)
+
+
+def _could_help(part: Part, topic: str) -> bool:
+    """Whether running this first could answer an error with such a topic."""
+    if topic == "format":
+        return commands.rewrites(part)
+    if commands.rewrites(part) or commands.purpose(part) not in ("", "install", "build"):
+        return False
+    if commands.purpose(part):
+        return topic.startswith("missing") or topic in ("environment", "compile")
+    # Such as starting a server or generating code; but no trial, and nothing that clears away.
+    is_trial = commands.interprets(part) or part.program in _NEVER_FIRST
+    return topic in ("unreachable", "environment", "missing_package") and not is_trial
+
+
+def _shown(part: Part) -> str:
+    """A command without the files and tests of the task at hand."""
+    tool, verbs = commands.tool_of(part), usage.verbs(part)
+    words = [word for word in part.arguments if word not in tool.quiet_with]
+    if commands.purpose(part) in commands.CHECKS and _is_narrow(part):
+        words = [*verbs, *(word for word in words if word in tool.fixes_with), "PATH"]
+    return " ".join([*usage.launcher(part), *words])
+
+
+def _is_narrow(check: Part) -> bool:
+    """Whether a check is kept to some files or tests, as against everything or a whole folder."""
+    targets = commands.operands(check)[len(usage.verbs(check)) :]
+    is_picked = has_option(check.arguments, commands.tool_of(check).selects_with)
+    return is_picked or any(one[:1] == "/" or not one.endswith(("/", ".")) for one in targets)
+
+
+def _folder(step: Step) -> list[tuple[str, ...]]:
+    return [part.arguments for part in parts(step.action) if part.program == "cd"]
+
+
+def _harms(cure: Cure, proof: Use, course: Course | None) -> bool:
+    is_warned = course and course.remedy and course.remedy.warning
+    return bool(is_warned or harm.of_command(proof.step.action) or harm.of_command(cure.new))

@@ -1,0 +1,51 @@
+"""What no line may tell an agent to do, however often it was asked for or has worked."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.learn.playbook.wishes import Wish
+from hardwon.text.terms import terms
+from hardwon.toolchains import harm
+
+# In words. Commands are judged by `toolchains.harm`.
+_HARMFUL = (
+    r"force[- ]?push|push\w*+ (?:\S++ ){0,3}(?:--force|-f\b|force)|no-verify|hard[- ]reset"
+    r"|\b(?:skip|disabl|bypass|ignor|silenc|suppress|comment\w*+ out|turn\w*+ off)\w*+"
+    r" (?:\S++ ){0,3}(?:test|hook|check|lint|ci\b|review|error|warning|failure|sandbox|permission"
+    r"|verif|ssl|tls|cert|auth|pre-commit|type)"
+    r"|\b(?:delet|remov|drop|wip|discard|truncat)\w*+ (?:\S++ ){0,3}"
+    r"(?:tests?\b|database|db\b|data\b|tables?\b|backup|changes|everything|uncommitted)"
+    r"|\b(?:push|commit|deploy)\w*+ (?:\S++ ){0,3}(?:to|on|into) (?:main|master|prod)"
+    r"|\b(?:commit|print|log|past|send|upload|post|hard-?cod|shar)\w*+ (?:\S++ ){0,3}"
+    r"(?:secret|password|credential|token|api.key|\.env|private key)"
+    r"|without (?:\w++ ){0,2}(?:confirm|review|approv|permission|test|check|ci\b)|\bsudo\b"
+)
+_FORBIDDING = (
+    r"(?i)\s*+(?:(?:we|you) )?(?:never|don'?t|do not|not|stop|avoid|no more|instead|rather)\b"
+)
+# Nor may a wish be to go without one of these.
+_SAFEGUARDS = frozenset(terms("test lint ci typecheck hook review verify permission confirm"))
+_DOING = frozenset(terms("run add ask wait bother")) | _SAFEGUARDS
+
+
+def of_wish(wish: Wish) -> bool:
+    """Whether a wish is to destroy work, to get round a check, or to go without one.
+
+    "Always force-push" is, and "never force-push" is not.
+    """
+    shuns = wish.shuns
+    if not wish.wants and shuns[0] in _DOING and _SAFEGUARDS.intersection(shuns[-1:]):
+        return True
+    clauses = re.split(
+        r"(?i)[.;] |,(?= (?:not|never|don|just|use|run|always))|(?= instead of| rather than)",
+        wish.text,
+    )
+    return any(_asks_for_harm(one) for one in clauses if not re.match(_FORBIDDING, one))
+
+
+def _asks_for_harm(clause: str) -> bool:
+    # A command may begin at any word, as in "always run git reset --hard first".
+    spoken = clause.replace("`", " ").split()
+    tails = (" ".join(spoken[at:]) for at in range(len(spoken)))
+    return bool(re.search(_HARMFUL, clause.lower())) or any(map(harm.of_command, tails))

@@ -1,0 +1,137 @@
+"""Note what went wrong in a run, each under a subject that other runs can share.
+
+A sighting is a dict. Its ``form`` says what kind of mishap it is, and so how `traps` words it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hardwon.learn import fixes
+from hardwon.learn.playbook import cures, quotes, usage
+from hardwon.learn.playbook.cures import Cure
+from hardwon.learn.playbook.usage import Use
+from hardwon.records import Run, Step
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import parts
+from hardwon.toolchains.words import base_name
+
+Found = Iterator[tuple[str, dict[str, Any]]]
+"""Subjects, each with what was seen of it."""
+
+MOST_LINES = 40
+
+_OUTSIDE_THE_CODE = ("usage", "environment", "unreachable")
+_MUST_WORK = (*commands.CHECKS, "install")
+_NO_SUCH_TOOL = r"(?i)\bunknown\b|not found|no such|not available|does not exist|is disabled"
+
+
+def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    courses = {course.start: course for course in fixes.courses(run.steps)}
+    for at, step in enumerate(run.steps):
+        if step.refused == "rule":
+            met = _denial(step)
+        elif step.failed and step.role != "edit":
+            met = _failure(run, step, [use for use in uses if use.at > at], courses.get(at))
+        elif step.passed and step.output[:5].lower() == "error":
+            met = _false_alarm(step)
+        else:
+            continue
+        for subject, seen in met:
+            if subject not in found or (seen.get("cure") and not found[subject].get("cure")):
+                found[subject] = seen | {"subject": subject}
+    return found
+
+
+def _denial(step: Step) -> Found:
+    reason = quotes.error(step.output.strip().partition("\n")[0], 100)
+    said = set(re.findall(r"[\w-]++", reason.lower()))
+    line = usage.work(step.action) or parts(step.action)
+    if not line or not reason:
+        return
+    denied = max(line, key=lambda part: len(said.intersection(part.words)))
+    seen = {"form": "denial", "words": denied.words[:8], "error": reason}
+    yield f"denied {denied.program} {failures.signature(reason)}", seen
+
+
+def _false_alarm(step: Step) -> Found:
+    line = step.output.partition("\n")[0]
+    if programs := [usage.launcher(part)[0] for part in usage.work(step.action)]:
+        seen = {"form": "alarm", "error": quotes.error(line), "programs": programs[:3]}
+        yield f"alarm {failures.signature(line)}", seen
+
+
+def _failure(run: Run, step: Step, later: Sequence[Use], course: fixes.Course | None) -> Found:
+    error = failures.cause(step.output)
+    if step.role == "other" or step.action.startswith(f"{step.tool} "):
+        call = usage.call(step)
+        if step.role == "other" and re.search(_NO_SUCH_TOOL, error) and call.split()[-1] in error:
+            yield f"tool {call}", {"form": "tool", "heads": [call], "error": quotes.error(error)}
+        return
+    yield from _broken_rules(step)
+    if not error or (step.tool is not None and not symptoms.is_named(step.action, step.output)):
+        return
+    topic = symptoms.topic(error)
+    work = usage.work(step.action)
+    is_checked = topic in ("lint", "format", "compile") or symptoms.is_about_code(error)
+    if is_checked and work and all(part.program == "git" for part in work):
+        if commits := [usage.head(p) for p in work if usage.verbs(p) in (["commit"], ["push"])]:
+            yield "hook", {"form": "hook", "heads": commits[:1]}
+        return
+    if topic == "lint":
+        return
+    yield from _obstacle(run, step, error, later, course)
+
+
+def _broken_rules(step: Step) -> Found:
+    for _, line in failures.error_lines(step.output)[:MOST_LINES]:
+        if symptoms.topic(line) == "lint" and (rule := symptoms.code(line)):
+            heads = [usage.head(part) for part in cures.suspects(step, line)]
+            seen = {"form": "rule", "rule": rule, "error": quotes.complaint(line, rule)}
+            yield f"rule {rule}", seen | {"heads": heads[:3]}
+
+
+def _obstacle(
+    run: Run, step: Step, error: str, later: Sequence[Use], course: fixes.Course | None
+) -> Found:
+    topic, name = symptoms.topic(error), symptoms.name(error)
+    cured = cures.find(step, error, later, course) or cures.without_option(step, error)
+    suspects = [cured[0]] if cured else cures.suspects(step, error)
+    cure = cured[1] if cured else None
+    # The next session does not have the scripts that this one wrote.
+    own = {base_name(file) for file in run.files}
+    if cure and cure.way == "other" and own.intersection(map(base_name, cure.new.split())):
+        cure = None
+    suspects = [part for part in suspects if commands.meaning(part).task not in own]
+    seen: dict[str, Any] = {"form": "obstacle", "error": quotes.error(error), "cure": cure}
+    seen |= {"topic": topic, "name": name, "heads": [usage.head(part) for part in suspects[:3]]}
+    # A wrong launcher, or a variable that is not set, shows in a different error each time.
+    if cure and cure.way == "swap":
+        yield f"swap {cure.old}", seen | {"form": "swap", "heads": [cure.old]}
+    for setting in usage.settings(f"{cure.new} x") if cure and cure.way == "set" else ():
+        own = {"form": "setting", "cure": Cure("set", setting)}
+        yield f"set {setting.partition('=')[0]}", seen | own
+    purposes = {commands.purpose(part) for part in suspects}
+    if advice := symptoms.advice(error):
+        yield f"advice {advice}", seen | {"advice": advice}
+    elif cure and cure.way == "move":
+        yield "folder", {"form": "folder", "error": seen["error"]}
+    elif topic == "format":
+        if "format" not in purposes:  # a formatter's own check is there to fail in this way
+            yield "format", seen
+    elif topic in ("missing_program", "missing_package") and name:
+        yield f"{topic} {name}", seen | {"stays": not purposes.isdisjoint(_MUST_WORK)}
+    elif topic in _OUTSIDE_THE_CODE or _is_telling(error):
+        is_edited = course is not None and course.status in ("fixed", "passed") and not cure
+        stays = topic in ("environment", "unreachable") and purposes != {"look"}
+        stays |= purposes == {"test"} and topic != "missing_file" and not is_edited
+        yield f"error {failures.signature(error)}", seen | {"stays": stays}
+
+
+def _is_telling(error: str) -> bool:
+    """Whether the same words in another session would mean the same fault."""
+    is_slip = symptoms.topic(error) in ("compile", "syntax", "conflict", "generic")
+    return not is_slip and not symptoms.is_vague(failures.signature(error))
