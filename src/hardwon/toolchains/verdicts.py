@@ -128,7 +128,7 @@ def _is_excused(text: str, output: outputs.Output, checks: list[Part]) -> bool:
 
 def _may_be_logged(sign: tuple[str, Rule]) -> bool:
     text, rule = sign
-    is_plain = symptoms.stage(text) == symptoms.RUNNING
+    is_plain = symptoms.stage(text) == symptoms.RUNNING or symptoms.is_unreachable(text)
     return isinstance(rule, Cause) and rule.rank in _LOGGED_RANKS and is_plain
 
 
@@ -141,7 +141,7 @@ def _has_passed(part: Part, seen: str, output: outputs.Output) -> bool:
     if seen in (pipes.SOME, pipes.FAILURES):
         return False
     if not output.lines:
-        return kind not in (None, "test") and tool.complains and not task
+        return kind not in (None, "test") and tool.complains and not task and seen == pipes.WHOLE
     if kind != "test" and task and seen == pipes.WHOLE and not failures.worded_lines(output):
         return True  # the task runner has echoed a check, which had nothing to say
     # A crash is the last thing that a script prints, and a wrapper ends by reporting one.

@@ -120,8 +120,8 @@ GENERAL = Tool(
             proves=False,
         ),
         Cause(
-            "unknown|unrecognized",
-            r"(?i)(?:unknown|unrecognized) (?:shorthand )?(?:flag|option|command)\b",
+            "unknown|unrecognized|invalid",
+            r"(?i)(?:unknown|unrecognized|invalid) (?:shorthand )?(?:flag|option|command)\b",
             "unknown flag: --nope",
             rank="error",
             topic="usage",

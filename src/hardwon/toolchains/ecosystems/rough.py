@@ -13,11 +13,4 @@ TOOLS = [
         wraps="npx, bunx, pnpm exec",
         interprets="node",
     ),
-    Tool(
-        "native",
-        test="cargo test, rspec, phpunit, ctest, mix test, dotnet test",
-        build="cargo build, cargo check, gcc, g++, cc, javac, cmake, make, dotnet build",
-        goals="make, mvn, mvnw, gradle, gradlew",
-        interprets="ruby, php",
-    ),
 ]
