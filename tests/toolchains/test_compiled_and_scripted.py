@@ -44,7 +44,7 @@ error: unneeded `return` statement
         ("mvn test -DskipTests", TESTS_SKIPPED, UNKNOWN),
         ("mvn compile 2>&1 | tail -1", "\x1b[0m\x1b[0m\n", UNKNOWN),
         ("gradle build 2>&1 | tail -1", "1 actionable task: 1 executed\n", UNKNOWN),
-        ("ruby a.rb 2>&1 | tail -1", "\tfrom a.rb:1:in `<main>'\n", FAILED),
+        ("ruby a.rb 2>&1 | tail -1", "\tfrom a.rb:1:in `<main>'\n", UNKNOWN),
         ("rspec 2>&1 | head -2", "Cart\nError: connection refused\n", UNKNOWN),
         ("rspec --fast 2>&1 | tail", "invalid option: --fast\n", FAILED),
         (

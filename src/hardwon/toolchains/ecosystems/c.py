@@ -253,7 +253,6 @@ TOOLS = [
     Tool(
         "make",
         samples_from="GNU Make 4.3",
-        test="make check",
         build="make $, gmake $, mingw32-make $",
         look="make help",
         looks_if=r"(?:^| )(?:-n|--dry-run)(?: |$)",

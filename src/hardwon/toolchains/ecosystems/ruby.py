@@ -57,11 +57,6 @@ TOOLS = [
                 "a.rb:2: syntax error, unexpected `end', expecting ')'",
                 topic="syntax",
             ),
-            Exited(
-                "from main",
-                r"from \S+?:\d++:in [`']<main>'$",
-                "from a.rb:1:in `<main>'",
-            ),
             Noise(
                 "*:in ",
                 r"(?:from |# )?\S+?:\d++:in [`'][^']*+'(?:$|: warning)",
@@ -203,8 +198,7 @@ TOOLS = [
         ],
         harms=[
             HarmfulLine(
-                r"""^(?:x(?:it|describe|context|specify) ['"A-Z]"
-                r"|skip$|(?:skip|pending)[ (]['"])"""
+                r"""^(?:x(?:it|describe|context|specify) ['"A-Z]|skip$|(?:skip|pending)[ (]['"])"""
                 r"|, (?:skip: |:skip\b).*\bdo$",
                 'xit "adds" do',
                 reason="skips a test",
