@@ -45,7 +45,9 @@ def test_three_successes_make_a_skill_that_is_recalled_in_their_place(memory):
         (TASK, []),
         (TASK, [Step("cat README.md"), Step("git status")]),
         (TASK, [Step("pytest"), Step("git push")]),
-        (TASK, [*FAILS, *RELEASE]),
+        (TASK, [*FAILS * 5, *RELEASE]),
+        (TASK, [Step("git reset --hard origin/main"), *RELEASE]),
+        (TASK, [*RELEASE, Step("git push --force")]),
     ],
 )
 def test_no_skill_comes_of_a_chore_or_a_poor_procedure(memory, task, steps):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from hardwon import lookup
-from hardwon.learn import episodes, fixes, promotion, utility
+from hardwon.learn import episodes, fixes, promotion, routes, utility
 from hardwon.learn.playbook import ledger as playbook
 from hardwon.learn.summary import describe
 from hardwon.records import Record, Run
-from hardwon.store import attempts, injections, records, steps
+from hardwon.store import attempts, injections, records, steps, successes
 from hardwon.store.database import Database
 from hardwon.store.filters import Filter
 
@@ -22,13 +22,13 @@ def absorb(db: Database, runs: Sequence[Run]) -> list[Run]:
 
     Absorbing a run again replaces it, and it still counts once. Forgotten runs are left out.
     """
-    given = {run.id: _described(run) for run in runs}  # before the lock: it is most of the work
+    given = {run.id: described(run) for run in runs}  # before the lock: it is most of the work
     with db.transaction():
         for id, before in records.get_many(db, given).items():
             run = given[id]
             # A run that has no `updated` was made afresh, not read from the store and changed.
             if not run.updated and run.status != "open" and (own := episodes.corrections(before)):
-                run = given[id] = _described(episodes.corrected(run, own))
+                run = given[id] = described(episodes.corrected(run, own))
             if (before.status, run.status) == ("graduated", "finished"):
                 run.status = "graduated"
         saved = records.save(db, given.values())
@@ -89,13 +89,15 @@ def retract(db: Database, doomed: Sequence[Record], *, for_good: bool = True) ->
         changed |= utility.recant(db, runs)
         fixes.unlearn(db, doomed)
         topics = playbook.topics_of(db, doomed)
+        first_runs = routes.first_runs(db, successes.routes(db, runs))
         if for_good:
             records.bury(db, doomed)
         else:
             records.delete(db, ids)
         playbook.review(db, topics)
         injections.settle(db, records.forgotten(db, runs))
-        _consider(db, changed, intents=intents)
+        moved, left = routes.join(db, first_runs, ())
+        _consider(db, changed | moved, intents=intents | left)
 
 
 def _consider(
@@ -110,7 +112,8 @@ def _consider(
     promotion.consider(db, list(changed.values()), {*intents, *absent})
 
 
-def _described(run: Run) -> Run:
+def described(run: Run) -> Run:
+    """The run with all that follows from its steps and that nobody stated."""
     return episodes.derive(describe(run.replace(step_count=len(run.steps))))
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 
 from hardwon.records import Run, derived_id
@@ -20,7 +22,8 @@ _COURTESY = re.compile(
     r"|(?:can|could|would|will) (?:you|we)|i(?: want| need|'d like| would like)(?: you)? to"
     r"|we need to|go ahead and)[ ,.!]+){1,4}"
 )
-_TURNING = frozenset("no not dont off up down before after".split())
+_NEGATIONS = frozenset("no not dont".split())
+_TURNING = _NEGATIONS | frozenset("off up down before after".split())
 """Stop words that turn a task into another one."""
 _ROUTINE = frozenset(
     terms(
@@ -33,6 +36,18 @@ _ROUTINE = frozenset(
     )
 )
 """A task made of these words alone is a chore, or says too little to be the same task twice."""
+
+
+_SYNONYMS = """
+    copy clone duplicate replicate mirror | backup snapshot dump archive | database db
+    | deploy deployment ship release publish rollout | delete remove drop purge prune clean clear
+    | rebuild regenerate refresh recreate | upgrade bump | restart reboot bounce
+    | rotate renew reissue | certificate cert | dependency dep | documentation doc | repository repo
+    | production prod | configuration config setting | environment env | mail email
+    | export download | import load | provision bootstrap setup | shrink compact compress
+"""
+ALIKE_SHARE = 0.6
+"""The overlap of terms from which two changes to code count as one task."""
 
 
 def headline(task: str) -> str:
@@ -58,14 +73,49 @@ def digest(run: Run) -> str | None:
 
     A derived intent is only a headline, which different tasks may share, so the whole task counts.
     """
+    found = _telling(run)
+    return None if _is_chore(found) else derived_id("intent", run.project, *sorted(found))
+
+
+def subject(run: Run) -> set[str]:
+    """What a run's task is about: one term for all synonyms, and none that any task may have."""
+    return {_synonyms().get(term, term) for term in _telling(run) - _ROUTINE}
+
+
+def meanings(text: str) -> set[str]:
+    """All the terms of a text, as `subject` spells them."""
+    return {_synonyms().get(term, term) for term in terms(text)}
+
+
+def alike(one: set[str], other: set[str], steps: set[str] | None = None) -> bool:
+    """Whether two tasks with these subjects, which were done by the same steps, mean the same.
+
+    Steps that are an operation say much by themselves: give their `meanings`, and a single term
+    links the tasks. Other steps, such as an edit and a test, follow tasks of all kinds.
+
+    >>> alike({"copi", "shop"}, {"shop", "stage"}, {"psql"}), alike({"cart", "tax"}, {"cart", "ui"})
+    (True, False)
+    """
+    if one & _NEGATIONS != other & _NEGATIONS:
+        return False
+    one, other = one - _TURNING, other - _TURNING
+    if steps is not None:
+        return bool(one & other or (one & steps and other & steps))
+    return len(one & other) >= max(ALIKE_SHARE * math.sqrt(len(one) * len(other)), 1)
+
+
+def _telling(run: Run) -> set[str]:
     text = (run.intent if "intent" in run.stated and run.intent else run.task)[:_TASK_CHARS].strip()
     if courtesy := _COURTESY.match(text):
         text = text[courtesy.end() :]
     found = {term for word in words(text) if not varies(word) for term in terms_of_word(word)[:1]}
-    if _is_chore(found):
-        return None
-    telling = (term for term in found if term in _TURNING or not is_stop(term))
-    return derived_id("intent", run.project, *sorted(telling))
+    return {term for term in found if term in _TURNING or not is_stop(term)}
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    groups = map(terms, _SYNONYMS.split("|"))
+    return {term: group[0] for group in groups for term in group}
 
 
 def _is_chore(said: Iterable[str]) -> bool:

@@ -9,36 +9,57 @@ from collections.abc import Sequence
 from hardwon.learn.intents import varies
 from hardwon.learn.outcomes import files_of, role_of
 from hardwon.records import Run, Step
-from hardwon.text.shorten import one_line
-from hardwon.toolchains import commands
+from hardwon.toolchains import commands, harm
+from hardwon.toolchains.command_line import parts
 
-STEP_CHARS = 300
-MOST_STEPS = 30
+MOST_STEPS = 60
 LEAST_SHARE = 0.5
 """How much of what a run did must be the procedure, for the skill to stand in for the run."""
 
+Act = tuple[str, int]
+"""A step's form, and which of the run's steps with that form it is. Steps that differ only in
+numbers, versions or hashes have one form."""
+
+_EDIT = "edit"
 _HOUSEKEEPING = re.compile(
     r"(?:git (?:add|commit|push|pull|fetch|checkout|switch|stash)|gh pr (?:create|edit)|sleep)\b"
 )
 
 
-def acts(run: Run) -> dict[str, str]:
-    """What a run did, in order, without its looks and failed tries: each form and its wording.
+def acts(run: Run) -> dict[Act, str]:
+    """What a run did, in order, without its looks, failed tries and refused calls.
 
-    Steps that differ only in numbers, versions or hashes have one form. Of a run without steps,
-    its stated success pattern is all that is known.
+    Each act maps to its wording. Of a run without steps, its stated success pattern is all that is
+    known.
     """
+    done: list[str] = []
     if not run.steps and run.success_pattern and "success_pattern" in run.stated:
-        wording = one_line(run.success_pattern, STEP_CHARS)
-        return {_form(wording): wording}
-    found: dict[str, str] = {}
-    for step in run.steps:
-        if not step.failed and (is_act(step) or _navigates(step)):
-            wording = one_line(_wording(step), STEP_CHARS)
-            form = _form(wording)
-            found.pop(form, None)  # a check is run before and after a change; the last one counts
-            found[form] = wording
+        done.append(run.success_pattern)
+    for step in filter(_was_done, run.steps):
+        wording = _wording(step)
+        # A check is run before and after a change, and a file is edited bit by bit.
+        if wording in done and (role_of(step) == "edit" or commands.check_kind(wording)):
+            done.remove(wording)
+        done.append(wording)
+    times: Counter[str] = Counter()
+    found = {}
+    for wording in done:
+        times[form := _form(wording)] += 1
+        found[form, times[form]] = wording
     return found
+
+
+def outline(run: Run) -> tuple[list[str], bool]:
+    """The forms of the steps that set a run apart, sorted, and whether they are an operation.
+
+    An operation edits nothing, and does more than install, check and commit. Those steps are left
+    out of its outline, since one run has them and the next has not.
+    """
+    steps = [step for step in run.steps if _was_done(step) and not is_housekeeping(step.action)]
+    telling = []
+    if not any(role_of(step) == "edit" for step in steps):
+        telling = [step for step in steps if not _is_routine(step.action)]
+    return sorted({_form(_wording(step)) for step in telling or steps}), bool(telling)
 
 
 def is_act(step: Step) -> bool:
@@ -58,7 +79,8 @@ def is_housekeeping(action: str) -> bool:
 def shared(runs: Sequence[Run], least: int) -> tuple[list[str], list[Run]]:
     """The procedure that at least `least` of the runs follow, and those runs; or two empty lists.
 
-    It is worded and ordered as in the first run that follows it.
+    It is worded and ordered as in the first run that follows it. A procedure is whole or
+    not at all, so one with a harmful step is none.
     """
     done = {run.id: acts(run) for run in runs}
     counts = Counter(form for own in done.values() for form in own)
@@ -69,17 +91,52 @@ def shared(runs: Sequence[Run], least: int) -> tuple[list[str], list[Run]]:
     groups = {tuple(run.id for run in runs if form in done[run.id]): None for form in common}
     for group in groups:
         most = max(least, (len(group) + 1) // 2)
-        forms: set[str] = set()
+        forms: set[Act] = set()
         for form in common:
             if len(having := tuple(id for id in group if form in done[id])) >= most:
                 group = having
                 forms.add(form)
         ids = [id for id in group if len(forms) >= LEAST_SHARE * len(done[id])]
-        if len(ids) >= least:
-            procedure = [wording for form, wording in done[ids[0]].items() if form in forms]
-            if _teaches(procedure):
+        if len(ids) < least:
+            continue
+        first = done[ids[0]]
+        if _teaches([wording for form, wording in first.items() if form in forms]):
+            varied = _varied([done[id] for id in ids], forms)
+            kept = [form for form in first if form in forms or form in varied]
+            if not any(harm.of_command(first[form]) for form in kept):
+                procedure = [varied.get(form, first[form]) for form in kept]
                 return procedure, [run for run in runs if run.id in ids]
     return [], []
+
+
+def _varied(done: Sequence[dict[Act, str]], common: set[Act]) -> dict[Act, str]:
+    """The first run's steps that every run took with another argument, with that one marked.
+
+    ``createdb ann`` and ``createdb bob`` give ``createdb <ann>``.
+    """
+    rests = [
+        {f: wording.split(" ") for f, wording in own.items() if f not in common} for own in done
+    ]
+    found = {}
+    for form, said in rests[0].items():
+        differing: set[int] = set()
+        for rest in rests[1:]:
+            twins = [
+                other for other in rest.values() if (other[0], len(other)) == (said[0], len(said))
+            ]
+            gaps = ({at for at, word in enumerate(twin) if word != said[at]} for twin in twins)
+            differing |= min(gaps, key=len, default=set(range(len(said))))
+        if said[0] != _EDIT and len(differing) <= len(said) // 2:
+            found[form] = " ".join(f"<{w}>" if at in differing else w for at, w in enumerate(said))
+    return found
+
+
+def _was_done(step: Step) -> bool:
+    return not step.failed and not step.refused and (is_act(step) or _navigates(step))
+
+
+def _is_routine(action: str) -> bool:
+    return all(commands.purpose(part) or is_housekeeping(part.typed) for part in parts(action))
 
 
 def _navigates(step: Step) -> bool:
@@ -102,4 +159,4 @@ def _teaches(procedure: Sequence[str]) -> bool:
 def _wording(step: Step) -> str:
     """A host's edit is named by its files. A shell's edit says more in its own words."""
     files = files_of(step) if step.tool and role_of(step) == "edit" else []
-    return f"edit {', '.join(files)}" if files else step.action
+    return f"{_EDIT} {', '.join(files)}" if files else step.action.strip()

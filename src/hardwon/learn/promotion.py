@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from hardwon import clock, lookup
-from hardwon.learn import intents, procedures
+from hardwon.learn import episodes, intents, procedures, routes
 from hardwon.records import Note, Record, Run, derived_id
 from hardwon.store import attempts, derived, records, rewards, successes
 from hardwon.store.database import Database
@@ -31,8 +31,9 @@ def consider(db: Database, changed: Sequence[Record], also: Collection[str] = ()
     ids = {run.id for run in runs}
     ids |= attempts.versions(db, ids) if any(run.lineage() for run in runs) else set()
     touched = {*also, *attempts.intents(db, ids)}
-    file(db, runs)
-    touched |= attempts.intents(db, ids)
+    moved, left = file(db, runs)
+    ids |= moved
+    touched |= left | attempts.intents(db, ids)
     for note in changed:
         if isinstance(note, Note) and (intent := intent_of(note)):
             touched.add(intent)
@@ -42,24 +43,30 @@ def consider(db: Database, changed: Sequence[Record], also: Collection[str] = ()
     review(db, touched, ids)
 
 
-def file(db: Database, runs: Sequence[Run]) -> None:
-    """File each finished run under its intent."""
-    least = db.settings.skill_q - 1e-9
+def file(db: Database, runs: Sequence[Run]) -> tuple[set[str], set[str]]:
+    """File each finished run under its intent and route. Return what `routes.join` does."""
+    filed = {run.id: intents.digest(run) for run in runs if run.status != "open"}
+    won = [run for run in runs if filed.get(run.id) and run.outcome == "success"]
+    lookup.load_steps(db, [r for r in won if not r.steps and r.step_count <= routes.LONGEST_RUN])
+    taken = {run.id: route for run in won if (route := routes.digest(run))}
+    before = routes.first_runs(db, {*taken.values(), *successes.routes(db, [r.id for r in runs])})
     attempts.remove(db, [run.id for run in runs if run.status == "open"])
     attempts.put(
         db,
         [
             {
                 "run": run.id,
-                "intent": intents.digest(run),
+                "intent": filed[run.id],
+                "route": taken.get(run.id),
                 "outcome": run.outcome,
-                "good": int(run.outcome == "success" and run.q >= least),
+                "good": int(_is_good(run, db.settings.skill_q)),
                 "created": clock.to_ms(run.created),
             }
             for run in runs
-            if run.status != "open"
+            if run.id in filed
         ],
     )
+    return routes.join(db, before, filed)
 
 
 def review(db: Database, touched: Iterable[str], changed: Collection[str] = ()) -> None:
@@ -83,10 +90,17 @@ def intent_of(record: Record) -> str | None:
 
 def intents_of_absent(db: Database, ids: Collection[str]) -> set[str]:
     """The intents whose skills these ids name. Rewards can come for a skill that is not here."""
-    if not (failed := {id for id in ids if _has_failed(db, id)}):
+    if not (rejected := _rejected(db, ids)):
         return set()
-    candidates = successes.intents(db, db.settings.skill_runs)
-    return {intent for intent in candidates if derived_id("skill", intent) in failed}
+    pairs = successes.intents(db)
+    return {pair[1] for pair in pairs if any(derived_id("skill", one) in rejected for one in pair)}
+
+
+def _is_good(run: Run, least_q: float) -> bool:
+    """Whether a run can back a skill. What a few setbacks cost it is not held against it."""
+    if run.reward == episodes.TRIAL_AND_ERROR and "reward" not in run.stated:
+        least_q -= episodes.FIRST_TRY - episodes.TRIAL_AND_ERROR
+    return run.outcome == "success" and not run.wrong and run.q >= least_q - 1e-9
 
 
 def _review_skill(db: Database, intent: str, changed: list[str]) -> None:
@@ -100,8 +114,10 @@ def _review_skill(db: Database, intent: str, changed: list[str]) -> None:
     if not proven and _has_failed(db, derived_id("skill", intent)):
         # The failures that retire a skill go on to wear down its runs. It stays, as retired.
         procedure, sources = _procedure(db, successes.latest(db, intent, window), least)
+    # A skill that was rejected must not return under the wording of a like task.
+    others = {derived_id("skill", own) for own in map(intents.digest, sources) if own != intent}
     note = None
-    if procedure:
+    if procedure and not _rejected(db, others):
         note = _draft("skill", intent, _skill_text(procedure, sources), sources)
         note = note.replace(type="skill", reward=FIRST_Q)
     stands = False
@@ -110,7 +126,7 @@ def _review_skill(db: Database, intent: str, changed: list[str]) -> None:
         anew = sum(clock.to_ms(run.created) > (since or 0) for run in sources)
         holds = not skill.is_struck and (not since or (proven and anew >= least))
         _set_status(db, [skill], "active" if holds else "retired")
-        stands = holds and proven
+        stands = holds and proven and note is not None
     affected = {*recent, *changed}
     graduated = set(attempts.graduated(db, affected))
     stood = bool(before and before.status == "active")
@@ -144,7 +160,7 @@ def _procedure(db: Database, ids: list[str], least: int) -> tuple[list[str], lis
 
 
 def _skill_text(procedure: Sequence[str], sources: Sequence[Run]) -> str:
-    steps = [f"{number}. {step}" for number, step in enumerate(procedure, 1)]
+    steps = [f"{number}. {step}".replace("\n", "\n   ") for number, step in enumerate(procedure, 1)]
     return "\n".join([_title(sources[0]), *steps])
 
 
@@ -195,6 +211,13 @@ def _store(db: Database, before: Record | None, note: Note | None) -> Record | N
     # A store with fewer runs may have dropped the note with the forgotten one, and so its pin.
     saved = derived.save(db, [note], send_again=bool(gone))
     return next(iter(saved), None)  # a forgotten note stays forgotten
+
+
+def _rejected(db: Database, skills: Collection[str]) -> set[str]:
+    """Those of these skills that are forgotten or retired, be they stored here or not."""
+    if not skills:
+        return set()
+    return records.forgotten(db, skills) | {id for id in skills if _has_failed(db, id)}
 
 
 def _has_failed(db: Database, skill: str) -> bool:

@@ -62,7 +62,7 @@ def _document(skill: Note, name: str) -> str:
     if promotion.intent_of(skill) and skill.evidence:
         steps = body.partition("\n")[2]
         proof = f"These steps were shared by {counted(len(skill.evidence), 'successful run')}."
-        caution = "Numbers and versions are those of the latest."
+        caution = "Numbers and versions are those of the latest, and a word in <…> varied."
         body = f"# {title}\n\n{proof} {caution}\n\n{steps}"
     front = [
         f"name: {_quoted(name)}",

@@ -13,9 +13,11 @@ _STANDING = "FROM attempts CROSS JOIN records WHERE records.id = run AND superse
 
 def put(db: Database, rows: Iterable[Mapping[str, Any]]) -> None:
     db.execute_many(
-        "INSERT INTO attempts VALUES (:run, :intent, :outcome, :good, :created)"
+        "INSERT INTO attempts (run, intent, outcome, good, created, route, skill_intent)"
+        " VALUES (:run, :intent, :outcome, :good, :created, :route, :intent)"
         " ON CONFLICT (run) DO UPDATE SET intent = excluded.intent, outcome = excluded.outcome,"
-        " good = excluded.good, created = excluded.created",
+        " good = excluded.good, created = excluded.created, route = excluded.route,"
+        " skill_intent = excluded.skill_intent",
         rows,
     )
 
@@ -35,20 +37,19 @@ def versions(db: Database, runs: Collection[str]) -> set[str]:
 
 def intents(db: Database, runs: Collection[str]) -> set[str]:
     """The intents to whose skill or anti-pattern these runs can matter."""
-    return set(
-        db.column(
-            "SELECT intent FROM attempts"
-            " WHERE run IN :runs AND intent IS NOT NULL AND outcome <> 'unknown'",
-            runs=runs,
-        )
+    rows = db.tuples(
+        "SELECT intent, skill_intent FROM attempts"
+        " WHERE run IN :runs AND intent IS NOT NULL AND outcome <> 'unknown'",
+        runs=runs,
     )
+    return {intent for row in rows for intent in row}
 
 
 def good(db: Database, intent: str, limit: int | None = None) -> list[str]:
-    """The successes at an intent that are good enough for a skill, newest first."""
+    """The successes that count towards an intent's skill, and are good enough, newest first."""
     page = "" if limit is None else f" LIMIT {limit:d}"
     return db.column(
-        f"SELECT run {_STANDING} AND intent = :intent AND good = 1"
+        f"SELECT run {_STANDING} AND skill_intent = :intent AND good = 1"
         f" ORDER BY attempts.created DESC, run DESC{page}",
         intent=intent,
     )
@@ -57,7 +58,7 @@ def good(db: Database, intent: str, limit: int | None = None) -> list[str]:
 def good_among(db: Database, intent: str, runs: Collection[str]) -> list[str]:
     """Those of these runs that `good` would give, newest first."""
     rows = db.tuples(
-        f"SELECT run, intent, good {_STANDING} AND run IN :runs"
+        f"SELECT run, skill_intent, good {_STANDING} AND run IN :runs"
         " ORDER BY attempts.created DESC, run DESC",
         runs=runs,
     )

@@ -13,7 +13,7 @@ from hardwon.surfaces.cli import options
 from hardwon.surfaces.cli.app import App, command, subcommand
 from hardwon.surfaces.cli.inputs import text_or_stdin
 from hardwon.surfaces.cli.style import bold, day, dim, indented, minute, record_id, status, table
-from hardwon.text.shorten import clip, counted, one_line
+from hardwon.text.shorten import counted, one_line
 
 if TYPE_CHECKING:
     from hardwon.learn.stats import Injection, Stats
@@ -193,7 +193,7 @@ def _skill(skill: Note) -> str:
     facts += [f"from {counted(len(skill.evidence), 'record')}"] if skill.evidence else []
     facts += [skill.status] if skill.status != "active" else []
     facts += [skill.wrong_label] if skill.wrong else []
-    return f"{record_id(skill.id)}  {dim(', '.join(facts))}\n{indented(clip(skill.text, 1200))}"
+    return f"{record_id(skill.id)}  {dim(', '.join(facts))}\n{indented(skill.text)}"
 
 
 def _stats(figures: Stats) -> str:

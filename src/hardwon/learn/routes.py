@@ -1,0 +1,75 @@
+"""Join tasks that are worded differently, where they are alike and were done by the same steps.
+
+Such runs count towards the skill of the oldest one's intent. Only a route's first few runs can lend
+their intent, so a new run is compared with a fixed number, and every store joins the same ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+
+from hardwon import lookup
+from hardwon.learn import intents, procedures
+from hardwon.records import Run, derived_id
+from hardwon.store import records, successes
+from hardwon.store.database import Database
+
+FIRST_RUNS = 12
+LONGEST_RUN = 60
+"""In steps. Longer runs never repeat each other exactly, so reading them would only cost time."""
+
+_Firsts = Mapping[str, Sequence[tuple[str, str]]]
+
+
+def digest(run: Run) -> str | None:
+    """What the successes of a project that took the same steps share. The run carries its steps."""
+    if run.outcome != "success" or run.step_count > LONGEST_RUN:
+        return None
+    forms, is_operation = procedures.outline(run)
+    return derived_id("route", run.project, str(is_operation), *forms) if forms else None
+
+
+def first_runs(db: Database, routes: Collection[str]) -> _Firsts:
+    return {route: successes.first_on(db, route, FIRST_RUNS) for route in routes}
+
+
+def join(db: Database, before: _Firsts, filed: Collection[str]) -> tuple[set[str], set[str]]:
+    """Say whose skill the runs just `filed` count towards, and others if the first runs changed.
+
+    `before` is what `first_runs` gave before the change. Return the ids of the runs that moved,
+    and the intents that lost or gained one.
+    """
+    moves: dict[str, str] = {}
+    touched: set[str] = set()
+    for route, firsts in first_runs(db, before).items():
+        lenders = {intent: run for run, intent in firsts}
+        is_settled = list(lenders) == list(dict.fromkeys(intent for _, intent in before[route]))
+        rows = successes.on(db, route, filed if is_settled else None)
+        samples = {intent: run for run, intent, _ in rows} | lenders
+        joined = _joined(db, list(lenders), samples)
+        for run, intent, counted in rows:
+            if joined[intent] != counted:
+                moves[run] = joined[intent]
+                touched |= {counted, joined[intent]}
+    successes.count_towards(db, moves)
+    return set(moves), touched
+
+
+def _joined(db: Database, lenders: list[str], samples: Mapping[str, str]) -> dict[str, str]:
+    """For each intent of `samples`, which names a run of each, the intent that it is joined to."""
+    joined = {intent: intent for intent in samples}
+    if len(samples) < 2:
+        return joined
+    found = records.get_many(db, samples.values())
+    runs = {intent: run for intent, id in samples.items() if isinstance(run := found[id], Run)}
+    lookup.load_steps(db, [first := runs[lenders[0]]])
+    forms, is_operation = procedures.outline(first)
+    said = {intent: intents.subject(run) for intent, run in runs.items()}
+    steps = intents.meanings(" ".join(forms)) if is_operation else None
+    for intent in dict.fromkeys([*lenders, *samples]):
+        alike = {joined[one] for one in lenders if intents.alike(said[intent], said[one], steps)}
+        oldest = next((one for one in lenders if one in alike), intent)
+        # A lender that is like two others joins them to each other.
+        bridged = [one for one in lenders if joined[one] in alike] if intent in lenders else []
+        joined |= dict.fromkeys([intent, *bridged], oldest)
+    return joined
