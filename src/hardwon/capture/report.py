@@ -18,6 +18,8 @@ class Report(Value):
     updated: int = 0
     removed: int = 0
     """Runs that a rewritten transcript no longer holds."""
+    rejudged: int = 0
+    """Runs that an older release stored, judged again from their steps for want of a transcript."""
     formats: dict[str, int] = {}
     """The transcripts read, by format."""
     skipped: dict[str, int] = {}

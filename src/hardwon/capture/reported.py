@@ -160,13 +160,9 @@ def _judge(step: Step, whole_output: str, patterns: Sequence[str]) -> None:
     if step.failed:
         if why := refusals.kind(whole_output):
             tools.not_carried_out(step, why, step.output, patterns)
-    elif not step.unknown and _may_be_command(step):
+    elif not step.unknown and tools.may_be_command(step):
         verdict = verdicts.judge(step.action, whole_output, 0)
         step.failed, step.unknown = verdict == verdicts.FAILED, verdict == verdicts.UNKNOWN
-
-
-def _may_be_command(step: Step) -> bool:
-    return step.role == "command" if step.role else not step.tool or tools.is_shell(step)
 
 
 def _checked(name: str, value: object) -> object:

@@ -183,6 +183,10 @@ def is_shell(step: Step) -> bool:
     return (step.tool or "").lower() in _SHELLS
 
 
+def may_be_command(step: Step) -> bool:
+    return step.role == "command" if step.role else not step.tool or is_shell(step)
+
+
 def is_ours(action: str) -> bool:
     """Whether the action runs hardwon or calls one of its tools."""
     if "hardwon" not in action and "agent_memory_" not in action:

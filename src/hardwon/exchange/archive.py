@@ -107,7 +107,8 @@ def load(db: Database, path: str, *, verify: bool = True) -> Imported:
         with _reading(db, path, verify, ". The file changed while being imported") as reader:
             reader.header()
             for batch in reader.batches():
-                merger.merge(batch)
+                ids = [row["id"] for row in batch.get(RECORDS, ())]
+                merger.merge(batch, misjudged=ids if reader.version == 1 else ())
         merger.renumber()
         warnings += merger.changes.renumbered + merger.purge()
     except StoreError as error:
@@ -139,6 +140,7 @@ def _reading(db: Database, path: str, verify: bool, upshot: str) -> Iterator[_Re
 class _Reader:
     def __init__(self, file: IO[bytes], checker: Checker, verify: bool) -> None:
         self.line = 0
+        self.version = VERSION
         self._file, self._checker, self._verify = file, checker, verify
         self._header_crc = 0
 
@@ -157,6 +159,7 @@ class _Reader:
             raise InvalidInput(
                 f"its format is {version!r:.20}, and this hardwon reads up to {VERSION}. {UPGRADE}"
             )
+        self.version = version
         given = header.get("settings", {})
         if not isinstance(given, dict):
             raise InvalidInput("settings must be an object")

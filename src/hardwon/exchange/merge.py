@@ -7,7 +7,7 @@ version, which then travels like any other change.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 
 from hardwon import lookup
@@ -15,7 +15,7 @@ from hardwon.errors import StoreBusy, StoreError
 from hardwon.exchange.versions import joined_run
 from hardwon.learn import absorb, utility
 from hardwon.records import Run, Value
-from hardwon.store import claims, records, rewards, shared, steps
+from hardwon.store import claims, outdated, records, rewards, shared, steps
 from hardwon.store.curation import REJECTIONS
 from hardwon.store.database import Database, Row
 from hardwon.store.injections import INJECTIONS
@@ -61,17 +61,18 @@ class Merger:
         self.db = db
         self.changes = Changes()
 
-    def merge(self, batch: Batch) -> None:
+    def merge(self, batch: Batch, misjudged: Collection[str] = ()) -> None:
         """Merge checked rows, and bring all that is derived up to date with them.
 
         It takes several transactions, each of which leaves a sound store and may be repeated.
         If the store fails, `changes` tells of those that were committed.
+        `misjudged` are the ids of the runs that are still as an older release judged them.
         """
         db = self.db
         mergers: dict[Table, Callable[[Sequence[Row]], object]] = {
             NAMES: lambda rows: shared.adopt_names(db, rows),
             TOMBSTONES: self._tombstones,
-            RECORDS: self._records,
+            RECORDS: lambda rows: self._records(rows, misjudged),
             rewards.REWARDS: self._rewards,
             claims.CLAIMS: self._claims,
             REJECTIONS: lambda rows: REJECTIONS.put(db, self._newer(REJECTIONS, rows)),
@@ -116,9 +117,10 @@ class Merger:
             self.changes.erased += len(doomed)
         TOMBSTONES.put(db, rows)  # with their own stamps, so that they are not news again
         shared.erase(db, ids)
-        absorb.reconsider(db, utility.recant(db, ids))  # a reward may have come without its run
+        # A reward may have come without its run, and a skill's runs without the skill.
+        absorb.reconsider(db, {*ids, *utility.recant(db, ids)})
 
-    def _records(self, rows: Sequence[Row]) -> None:
+    def _records(self, rows: Sequence[Row], misjudged: Collection[str]) -> None:
         db = self.db
         wanted = list(map(_recounted, self._unforgotten(rows)))
         self.changes.forgotten += len(rows) - len(wanted)
@@ -139,6 +141,9 @@ class Merger:
         for row in changed:
             if row["kind"] == "run":
                 steps.write(db, row["id"], _run(row).steps)
+        if runs := {row["id"] for row in changed if row["kind"] == "run"}:
+            outdated.note_rejudged(db, runs)
+            outdated.add(db, runs.intersection(misjudged))
         self._learn(changed, joined)
         if alike:
             absorb.reconsider(db, alike)  # a run does not travel as graduated

@@ -74,7 +74,8 @@ class Capture(Base):
     ) -> Report:
         """Read what is new in agents' transcripts. It can be interrupted, and repeated at will.
 
-        A file that cannot be read is listed in the report's `failed`, and stops nothing.
+        A file that cannot be read is listed in the report's `failed`, and stops nothing. What an
+        older release stored is brought up to date.
 
         Args:
             paths: Files, or folders at any depth. Default: the hosts' usual folders.
@@ -86,13 +87,16 @@ class Capture(Base):
             InvalidInput: None of the paths exists.
         """
         from hardwon.capture.ingest import ingest
+        from hardwon.upkeep.upgrade import upgrade
 
         places = [checked_path(path) for path in paths]
         if places and not any(map(os.path.lexists, places)):
             raise InvalidInput(f"no such file or folder: {', '.join(places)}")
         patterns = [exclude] if isinstance(exclude, str) else exclude
         patterns = [limits.check_text("exclude", one, limits.NAME_CHARS) for one in patterns]
-        return ingest(self._context, places, progress=progress, exclude=patterns, again=again)
+        report = ingest(self._context, places, progress=progress, exclude=patterns, again=again)
+        report.rejudged = upgrade(self._context.db)
+        return report
 
     def projects(self) -> Sequence[Project]:
         """Every project in the store, with its record counts; the most recently active first."""

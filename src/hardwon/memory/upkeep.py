@@ -92,12 +92,16 @@ class Upkeep(Base):
     def rebuild(self) -> int:
         """Work out afresh all that is derived: index, `q`, fixes, skills and vectors.
 
-        Today's secret patterns are applied to what is stored. Other writers wait until it is done;
-        readers do not. Returns the number of records.
+        Today's secret patterns are applied to what is stored, and the runs of an older release are
+        judged again. Other writers wait until it is done; readers do not.
+        Returns the number of records.
         """
+        from hardwon.upkeep.upgrade import upgrade
+
         db = self._context.db
         with db.transaction():
             count = integrity.rewrite(db)
+            upgrade(db)
             relearn(db)
         db.purge()
         if model := semantic.usable_model(self._context):

@@ -80,6 +80,23 @@ def withdraw_feedback(db: Database, record: str, *, every: bool) -> int:
     return len(rows)
 
 
+def copy(db: Database, source: str, heir: Record) -> None:
+    """Give a record the rewards of the one that it replaces.
+
+    The copies keep their stamps, and every store gives them the same ids, so each counts once.
+    """
+    rows = db.rows(
+        "SELECT id, run, reward, created, updated, writer FROM rewards WHERE record = :id",
+        id=source,
+    )
+    copies = {derived_id("reward", heir.id, row["run"] or row["id"]): row for row in rows}
+    held = set(db.column("SELECT id FROM rewards WHERE id IN :ids", ids=copies))
+    own = {"record": heir.id, "project": heir.project}
+    with db.transaction():
+        REWARDS.put(db, [row | own | {"id": id} for id, row in copies.items() if id not in held])
+        refresh(db, [heir.id])
+
+
 def given_by(db: Database, runs: Collection[str]) -> dict[str, dict[str, float]]:
     """For each of the runs that has rewarded records, the reward that each got."""
     found: dict[str, dict[str, float]] = {}

@@ -12,7 +12,7 @@ from hardwon.context import Context
 from hardwon.errors import StoreBusy, StoreError
 from hardwon.recall import semantic
 from hardwon.records import Value
-from hardwon.store import integrity, pgvector, records
+from hardwon.store import integrity, outdated, pgvector, records
 from hardwon.store.database import Database
 from hardwon.store.faults import Damaged, Forbidden
 from hardwon.store.filters import Filter
@@ -55,6 +55,7 @@ def examine(context: Context) -> list[Finding]:
         "store": _store,
         "integrity": _integrity,
         "index": _index,
+        "upgrade": _upgrade,
         "model": _model,
         "actions": _actions,
     }
@@ -130,6 +131,13 @@ def _index(context: Context) -> Iterator[Finding]:
         yield Finding(name="index", status="error", detail="; ".join(problems), remedy=_REBUILD)
     else:
         yield Finding(name="index", detail="search and learning cover every record")
+
+
+def _upgrade(context: Context) -> Iterator[Finding]:
+    # Such a store is sound, and only has less to offer than it could.
+    if waiting := outdated.count_waiting(context.db):
+        detail = f"due for {counted(waiting, 'run')} of an older release: run `hardwon ingest`"
+        yield Finding(name="upgrade", detail=detail)
 
 
 def _model(context: Context) -> Iterator[Finding]:

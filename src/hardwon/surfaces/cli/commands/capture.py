@@ -164,7 +164,7 @@ def _first_playbook(memory: Memory) -> list[str]:
 
 
 def _summary(report: Report) -> str:
-    if not report.places:
+    if not report.places and not report.rejudged:
         return "Found no agent's history in the usual folders. Name a path: hardwon ingest PATH"
     lines = []
     if report.read:
@@ -175,6 +175,9 @@ def _summary(report: Report) -> str:
         lines.append(f"Read {counted(report.read, 'transcript')} ({formats}): {', '.join(runs)}.")
     if report.unchanged:
         lines.append(f"Nothing new in {counted(report.unchanged, 'transcript')}.")
+    if report.rejudged:
+        older = counted(report.rejudged, "run")
+        lines.append(f"Judged {older} of an older release again, from the stored steps.")
     if not lines and not report.failed:
         lines.append(f"Found no transcripts in {', '.join(report.places)}.")
     if report.skipped:

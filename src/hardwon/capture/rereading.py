@@ -1,0 +1,73 @@
+"""Keep what people did to runs, when newer rules cut the same transcript into other runs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from hardwon import clock, lookup
+from hardwon.learn import absorb, episodes
+from hardwon.records import Experiment, Note, Record, Run
+from hardwon.store import outdated, records, rewards
+from hardwon.store.database import Database
+from hardwon.store.filters import Filter
+
+
+def sealed_until(db: Database, sources: Collection[str]) -> dict[str, datetime]:
+    """For each transcript in which a run of older rules is forgotten, a time after its start.
+
+    Only that run's id is left. Up to this time the transcript must keep its old cuts, or the run
+    could come back under another id, or as part of its neighbour.
+    """
+    found = {}
+    for seal in outdated.seals(db, sources):
+        until = seal["forgotten"]
+        if state := seal["signature"].split("|")[2:3]:  # the file's size and its time, in ns
+            until = min(until, int(state[0].partition(":")[2]) // 10**6 + 1)
+        if (mark := seal["bookmark"].get("mark")) and (last := records.get(db, mark["run"])):
+            until = clock.to_ms(last.created)
+        found[seal["source"]] = clock.from_ms(until)
+    return found
+
+
+def breaks_seal(run: Run, stored: Run | None, until: datetime | None) -> bool:
+    """Whether a run of the sealed part of a transcript is cut otherwise than it was."""
+    return bool(until and run.created < until and (stored is None or stored.ended != run.ended))
+
+
+def hand_over(db: Database, gone: Sequence[Record]) -> None:
+    """Give the corrections, feedback and citations of outdated runs to those that replace them."""
+    ids = {run.id for run in gone}
+    replaced = outdated.runs(db, ids)
+    for old in sorted(gone, key=lambda run: run.created):
+        if old.id not in replaced or (heir := _heir(db, old, ids)) is None:
+            continue
+        outdated.pass_on(db, old.id, heir.id)
+        rewards.copy(db, old.id, heir)
+        for record in records.get_many(db, outdated.citing(db, old.id)).values():
+            if isinstance(record, Note | Experiment) and old.id in record.evidence:
+                cited = dict.fromkeys(heir.id if id == old.id else id for id in record.evidence)
+                records.save(db, [record.replace(evidence=list(cited))])
+        own = episodes.corrections(heir)
+        if given := {n: v for n, v in episodes.corrections(old).items() if n not in own}:
+            lookup.load_steps(db, [heir])
+            absorb.absorb(db, [episodes.corrected(heir, given)])
+        absorb.reconsider(db, [heir.id])
+
+
+def _heir(db: Database, old: Record, gone: Collection[str]) -> Run | None:
+    """The run of the same session that shares the most time with `old`, else the nearest."""
+    if not isinstance(old, Run) or old.session is None:
+        return None
+    found = records.find(db, Filter(session=old.session, agent=old.agent))
+    runs = [run for run in found if isinstance(run, Run) and run.source == old.source]
+    end = old.ended or old.created
+    return max(
+        (run for run in runs if run.id not in gone),
+        key=lambda run: (
+            min(run.ended or run.created, end) - max(run.created, old.created),
+            run.task == old.task,
+            run.task in old.task,
+        ),
+        default=None,
+    )

@@ -1,0 +1,98 @@
+"""What an older release stored, until it has been brought under the present rules."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+
+from hardwon.store.database import Database, Row
+
+
+def runs(db: Database, among: Collection[str]) -> set[str]:
+    """Those of these runs that the present rules have not read from a transcript."""
+    return set(db.column("SELECT run FROM outdated_runs WHERE run IN :runs", runs=among))
+
+
+def waiting(db: Database, limit: int) -> list[str]:
+    """Some runs that have been neither read nor judged again."""
+    return db.column(f"SELECT run FROM outdated_runs WHERE rejudged = 0 LIMIT {limit:d}")
+
+
+def waiting_among(db: Database, ids: Collection[str]) -> set[str]:
+    sql = "SELECT run FROM outdated_runs WHERE rejudged = 0 AND run IN :ids"
+    return set(db.column(sql, ids=ids))
+
+
+def count_waiting(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM outdated_runs WHERE rejudged = 0"))
+
+
+def add(db: Database, ids: Collection[str]) -> None:
+    """Note that these stored runs came as an older release had judged them."""
+    db.execute(
+        "INSERT INTO outdated_runs SELECT id, 0 FROM records WHERE id IN :ids"
+        " ON CONFLICT (run) DO UPDATE SET rejudged = 0",
+        ids=ids,
+    )
+
+
+def note_rejudged(db: Database, ids: Collection[str]) -> None:
+    db.execute("UPDATE outdated_runs SET rejudged = 1 WHERE run IN :ids", ids=ids)
+
+
+def remove(db: Database, ids: Collection[str]) -> None:
+    db.execute("DELETE FROM outdated_runs WHERE run IN :ids", ids=ids)
+
+
+def pass_on(db: Database, run: str, heir: str) -> None:
+    """Give what the older rules learned from a run to the run that takes its place."""
+    for table in ("outdated_errors", "outdated_attempts"):
+        db.execute(f"UPDATE {table} SET run = :heir WHERE run = :run", run=run, heir=heir)
+
+
+def teachers(db: Database, limit: int) -> list[str]:
+    """Some runs from which the older rules learned an error or a fix."""
+    return db.column(
+        "SELECT run FROM outdated_errors UNION SELECT run FROM outdated_attempts"
+        f" ORDER BY run LIMIT {limit:d}"
+    )
+
+
+def errors(db: Database, ids: Collection[str]) -> list[Row]:
+    """The errors of these runs, where their project has forgotten what may have been a fix."""
+    return db.rows(
+        "SELECT run, signature, error FROM outdated_errors JOIN records ON id = run"
+        " WHERE run IN :ids AND coalesce(project, '') IN (SELECT coalesce(project, '')"
+        "  FROM tombstones WHERE NOT EXISTS (SELECT 1 FROM source_runs WHERE run = tombstones.id))",
+        ids=ids,
+    )
+
+
+def judged_attempts(db: Database, ids: Collection[str]) -> list[Row]:
+    """What these runs tried, where the fix that it made has been rewarded or forgotten."""
+    rows = db.rows(
+        "SELECT * FROM outdated_attempts WHERE run IN :ids"
+        " AND (EXISTS (SELECT 1 FROM rewards WHERE record = fix)"
+        "  OR EXISTS (SELECT 1 FROM tombstones WHERE id = fix))",
+        ids=ids,
+    )
+    return [row | {"data": json.loads(row["data"])} for row in rows]
+
+
+def drop_lessons(db: Database, ids: Collection[str]) -> None:
+    for table in ("outdated_errors", "outdated_attempts"):
+        db.execute(f"DELETE FROM {table} WHERE run IN :ids", ids=ids)
+
+
+def seals(db: Database, sources: Collection[str]) -> list[Row]:
+    rows = db.rows("SELECT * FROM sealed_sources WHERE source IN :ids", ids=sources)
+    return [row | {"bookmark": json.loads(row["bookmark"])} for row in rows]
+
+
+def citing(db: Database, run: str) -> list[str]:
+    """The notes and experiments that may name a run as evidence."""
+    return db.column(
+        "SELECT id FROM records WHERE kind IN ('note', 'experiment') AND writer <> ''"
+        " AND data LIKE :quoted",
+        quoted=f'%"{run}"%',
+    )

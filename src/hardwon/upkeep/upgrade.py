@@ -1,0 +1,96 @@
+"""Bring what an older release stored under the present rules. No hook waits for this.
+
+Ingest has read again the transcripts that are still there. The other runs are judged again from
+their stored steps, in short transactions, so that it can be interrupted and goes on from there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hardwon import lookup
+from hardwon.capture import prompts, refusals, tools
+from hardwon.capture.readers import every_reader
+from hardwon.learn import absorb
+from hardwon.records import Run, Step
+from hardwon.store import derived, outdated, records, steps
+from hardwon.store.database import Database
+from hardwon.toolchains import commands, verdicts
+from hardwon.toolchains.command_line import parts
+from hardwon.upkeep import former_fixes
+
+BATCH = 25
+
+
+def upgrade(db: Database) -> int:
+    """Judge the outdated runs again and learn from them, and return how many there were."""
+    count = 0
+    while outdated.waiting(db, 1):
+        with db.transaction():
+            ids = outdated.waiting(db, BATCH)
+            _rejudge(db, [r for r in records.get_many(db, ids).values() if isinstance(r, Run)])
+            outdated.note_rejudged(db, ids)
+        count += len(ids)
+    while ids := outdated.teachers(db, BATCH):
+        with db.transaction():
+            former_fixes.hand_over(db, ids)
+            outdated.drop_lessons(db, ids)
+    return count
+
+
+def _rejudge(db: Database, runs: Sequence[Run]) -> None:
+    """The runs keep their stamps, so a store that has their transcripts overrules this one."""
+    lookup.load_steps(db, runs)
+    formats = {reader.name for reader in every_reader()}
+    judged = []
+    for run in runs:
+        was_read = run.source in formats
+        run = run.replace(steps=[rejudged(step, was_read=was_read) for step in run.steps])
+        if was_read:
+            run.task = prompts.own_words(run.task) or run.task
+            run.followups = list(filter(None, map(prompts.own_words, run.followups)))
+        judged.append(absorb.described(run))
+    saved = derived.save(db, judged)
+    for run, own in zip(saved, judged, strict=True):
+        run.steps = steps.write(db, run.id, own.steps)
+    absorb.learn_from(db, sorted(saved, key=lambda run: (run.created, run.id)))
+
+
+def rejudged(step: Step, *, was_read: bool) -> Step:
+    """A step of format 1, which kept no exit code, as far as its action and output can tell.
+
+    `was_read`: it came from a transcript, so a failure may only have been read into its output. One
+    that a program or a host may have stated never becomes a pass.
+
+    >>> rejudged(Step("pytest | grep Cart", ""), was_read=False).unknown
+    True
+    """
+    step = step.replace()
+    if step.unknown or step.refused or tools.is_ours(step.action):
+        return step
+    in_shell = tools.is_shell(step)
+    if step.output == tools.NO_RESULT:
+        step.unknown, step.role = True, commands.role(step.action) if in_shell else step.role
+    elif (step.failed or step.role == "other") and (why := refusals.kind(step.output)):
+        tools.not_carried_out(step, why, step.output, ())
+    elif in_shell and step.role == "other" and was_read:  # it was still running
+        step.unknown, step.role = True, commands.role(step.action)
+    elif step.failed:
+        if in_shell and was_read and not step.output.startswith("Exit code"):
+            _doubt(step)
+    elif in_shell or tools.may_be_command(step):
+        step.role = commands.role(step.action) if in_shell and was_read else step.role
+        if step.role in ("command", None):  # of a look or an edit, hardly any output was kept
+            verdict = verdicts.judge(step.action, step.output, 0)
+            step.failed, step.unknown = verdict == verdicts.FAILED, verdict == verdicts.UNKNOWN
+    return step
+
+
+def _doubt(step: Step) -> None:
+    """Take back the failure of a check whose own summary says that it passed."""
+    if not commands.check_kind(step.action):
+        return
+    if verdicts.judge(step.action, step.output, None) == verdicts.PASSED:
+        # After a pipe the exit code was the filter's, so the failure cannot have come from there.
+        is_piped = parts(step.action)[-1].after == "|" and "pipefail" not in step.action
+        step.failed, step.unknown = False, not is_piped
