@@ -10,6 +10,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from hardwon.capture.refusals import CANCELLED
+from hardwon.capture.shell_reports import ShellReport
+
 Time = str | int | float | datetime | None
 """ISO 8601 text, a datetime, or time since the epoch in any unit from seconds to nanoseconds."""
 
@@ -80,6 +83,41 @@ class Result(Struct, gc=False):
     partial: bool = False
     """The command is still running, and more results will follow."""
     at: Time = None
+    cut: bool = False
+    """The end of the output is missing: this is a preview, or a notice with no output."""
+    process: str | None = None
+    """The host's name for a command that runs on. The call's first result gives it. A notice of
+    the command's end has this in place of `id`."""
+    whole: bool = False
+    """`output` starts at the command's start, and so replaces what earlier results gave."""
+
+    @classmethod
+    def of(cls, report: ShellReport) -> Result:
+        return cls(
+            report.output,
+            exit_code=report.exit_code,
+            error=report.error,
+            refused=CANCELLED if report.interrupted else None,
+            partial=report.partial,
+            cut=report.cut,
+            process=report.process,
+        )
+
+
+class Poll(Struct, gc=False):
+    """A call that asks after a process. If that is a known command, its result is the command's."""
+
+    process: str
+    call: Call
+
+
+class Queue(Struct, gc=False):
+    """A change to the messages that were typed while the agent worked, and wait their turn."""
+
+    change: str
+    """``add``; ``deliver`` (`text`, or else all, reach the agent in mid-turn); ``send`` (the first
+    leaves, to come as a `Prompt`); or ``clear``."""
+    text: str = ""
 
 
 class Usage(Struct, gc=False):
@@ -107,7 +145,19 @@ class Cleared(Struct, gc=False):
     """The next prompt starts a new task, whatever it says."""
 
 
-Event = Session | Prompt | Reply | Call | Result | Usage | Verdict | Interrupted | Cleared
+Event = (
+    Session
+    | Prompt
+    | Reply
+    | Call
+    | Result
+    | Poll
+    | Queue
+    | Usage
+    | Verdict
+    | Interrupted
+    | Cleared
+)
 
 
 def moment(at: Time) -> datetime | None:

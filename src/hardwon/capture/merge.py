@@ -109,6 +109,9 @@ def _updated(db: Database, old: Run, run: Run) -> Run | None:
     names = {*_READ, *run.stated, "project"} - set(old.stated)
     names |= {"project"} & set(run.stated)
     fields = {name: getattr(run, name) for name in names}
+    if run.metadata.keys() - old.metadata.keys():
+        names.add("metadata")
+        fields["metadata"] = run.metadata | old.metadata
     stated = list(dict.fromkeys([*old.stated, *run.stated]))
     before = plain({name: getattr(old, name) for name in names})
     if stated == old.stated and scrub(plain(fields), db.settings.secret_patterns) == before:

@@ -6,38 +6,22 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from hardwon.capture import host_text
 from hardwon.text import markers
 from hardwon.text.terms import STOP_WORDS, terms_of_word, words
 
-_GLUED = (
-    "system-reminder",
-    "ide_opened_file",
-    "ide_selection",
-    "ide_diagnostics",
-    "hook_context",
-    "session_context",
-    "environment_context",
-    "user_instructions",
-    "user-prompt-submit-hook",
-    "system_instruction",
-)
-_MACHINE = (
-    "<local-command-",
-    "<bash-",
-    "<task-notification>",
-    "<subagent_notification>",
-    "<teammate-message",
-    "<turn_aborted>",
-    "<hook_prompt",
-    "<user_action>",
-    "<user_shell_command>",
-    "<skill>",
-    "# AGENTS.md instructions for",
-    "Caveat: The messages below were generated",
-    "This session is being continued from a previous",
-    "Operation stopped by hook",
-    "Stop hook feedback:",
-    "Base directory for this skill:",
+NO_PROMPT = "(no prompt)"
+_ATTACHED = "(attached "
+# What a host sends for a command such as /init, or for a button, with nothing to mark it.
+_CANNED = (
+    "Generate a file named AGENTS.md that serves as",
+    "Please analyze this codebase and create a",
+    "You are an AI agent that brings the power of Gemini",
+    "Review the code changes against the base branch",
+    "Review the current code changes (staged, unstaged",
+    "Please review the changes in this workspace",
+    "Fix the failing CI actions. I've attached",
+    "Resolve any existing merge conflicts with the remote",
 )
 # What marks the request inside a fixed template, and what ends it.
 _TEMPLATES = (
@@ -107,16 +91,25 @@ _SHARED = 0.5
 
 def own_words(text: str) -> str:
     """What a person typed, without what a host or hardwon added. Empty if that is nothing."""
-    text = markers.strip(text)
-    if "<" in text:
-        for tag in _GLUED:
-            before, *blocks = text.split(f"<{tag}>")
-            after = (block.partition(f"</{tag}>") for block in blocks)
-            text = before + "".join(
-                rest if end else f"<{tag}>{inside}" for inside, end, rest in after
-            )
-    text = text.strip()
-    return "" if text.startswith(_MACHINE) or text in ("exit", "quit") else text
+    text = host_text.remove(markers.strip(text))
+    return "" if text in ("exit", "quit") else text
+
+
+def stand_in(text: str) -> str:
+    """The task of work that no words asked for. It names what was attached, if anything."""
+    attached = host_text.attachments(text)
+    return f"{_ATTACHED}{', '.join(attached[:5])})" if attached else NO_PROMPT
+
+
+def is_stand_in(task: str) -> bool:
+    return task == NO_PROMPT or (task.startswith(_ATTACHED) and task.endswith(")"))
+
+
+def origin(text: str) -> str | None:
+    """Where a prompt's words are from, if nobody typed them: a plan, a template or the host."""
+    if is_stand_in(text):
+        return "host"
+    return "plan" if re.match(_PLAN, text) else "template" if text.startswith(_CANNED) else None
 
 
 def request(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from hardwon import clock
-from hardwon.capture.events import Call, Event, Interrupted, Prompt, Session, moment
+from hardwon.capture.events import Call, Event, Interrupted, Poll, Prompt, Queue, Session, moment
 from hardwon.capture.readers import LineReader, Reader, every_reader, reader_for
 from hardwon.capture.runs import Builder
 from hardwon.capture.source import Source
@@ -98,8 +98,9 @@ class Reading:
             source.state = dict(start["state"])
             builder.session, builder.prompts = Session(**start["session"]), start["prompts"]
         for event, place in _standing(self._placed(reader)):
-            if start and self._task is not None and isinstance(event, Call):
-                builder.resume(start["run"], start["follows"], self._task, event)
+            if start and self._task is not None and isinstance(event, Call | Poll):
+                call = event.call if isinstance(event, Poll) else event
+                builder.resume(start["run"], start["follows"], self._task, call)
             start = None
             before, prompts = builder.draft, builder.prompts
             builder.add(event)
@@ -166,7 +167,7 @@ def _standing(placed: Iterable[tuple[Event, _Place]]) -> Iterator[tuple[Event, _
     for pair in placed:
         event = pair[0]
         if held:
-            if isinstance(event, Session | Interrupted):
+            if isinstance(event, Session | Interrupted | Queue):
                 held.append(pair)
                 continue
             withdrawn = isinstance(event, Prompt) and event.parent == parent

@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon import clock, limits, notes
 from hardwon.capture import events, refusals, tools
+from hardwon.capture.calls import Calls, not_carried_out
 from hardwon.capture.readers.messages import events_of
 from hardwon.context import Context
 from hardwon.errors import InvalidInput
@@ -93,7 +94,7 @@ def steps_of(messages: Iterable[Any], patterns: Sequence[str] = ()) -> list[Step
 def steps_from(happened: Iterable[events.Event], patterns: Sequence[str] = ()) -> list[Step]:
     """The steps that calls and their results make."""
     steps: list[Step] = []
-    calls = tools.Calls(patterns)
+    calls = Calls(patterns)
     for event in happened:
         if isinstance(event, events.Call):
             steps += filter(None, [calls.begin(event.id, tools.step_for(event, patterns))])
@@ -159,7 +160,7 @@ def _judge(step: Step, whole_output: str, patterns: Sequence[str]) -> None:
     """A program goes by the exit code, which a pipe hides and a refusal fakes."""
     if step.failed:
         if why := refusals.kind(whole_output):
-            tools.not_carried_out(step, why, step.output, patterns)
+            not_carried_out(step, why, step.output, patterns)
     elif not step.unknown and tools.may_be_command(step):
         verdict = verdicts.judge(step.action, whole_output, 0)
         step.failed, step.unknown = verdict == verdicts.FAILED, verdict == verdicts.UNKNOWN

@@ -14,7 +14,8 @@ from datetime import datetime, timedelta
 from msgspec import structs
 
 from hardwon import limits
-from hardwon.capture import events, prompts, replies, tools
+from hardwon.capture import events, prompts, replies, run_ids, tools
+from hardwon.capture.calls import Calls
 from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Usage, Verdict
 from hardwon.learn import outcomes
 from hardwon.records import Run, Step, derived_id
@@ -46,7 +47,10 @@ class Draft:
         self.began = self.ended = at
         self.branch = session.branch
         self.steps: list[Step] = []
-        self.calls = tools.Calls(patterns)
+        self.calls = Calls(patterns)
+        self.origin: str | None = None
+        """Where the task's words are from, if nobody typed them."""
+        self.queued: list[str] = []
         self.followups: list[str] = []
         self.tokens: dict[object, int] = {}
         self.verdict: Verdict | None = None
@@ -57,6 +61,9 @@ class Draft:
         self.turn_counts = True
         """Whether this turn's reply should replace the conclusion, as against only adding to it."""
         self.conclusion = self.closing = ""
+
+    def has_paused(self, at: datetime | None) -> bool:
+        return bool(at and self.ended and at - self.ended > PAUSE)
 
     def hear(self, reply: Reply) -> None:
         if text := markers.strip(reply.text).strip():
@@ -107,6 +114,12 @@ class Builder:
                 draft.hear(event)
         elif isinstance(event, Prompt):
             self._prompt(event)
+        elif isinstance(event, events.Poll):
+            if draft is None or not draft.calls.poll(event):
+                self._call(event.call)
+        elif isinstance(event, events.Queue):
+            if draft is not None:
+                self._queue(draft, event)
         elif isinstance(event, Session):
             self._enter(event)
         elif isinstance(event, events.Interrupted):
@@ -129,9 +142,13 @@ class Builder:
             return
         draft.end_turn()
         draft.calls.abandon()
-        if not (draft.steps or draft.replied or draft.verdict):
+        worked = any(step.role in ("edit", "command") for step in draft.steps)
+        if draft.task == prompts.NO_PROMPT and not worked:
+            if draft.steps:
+                self._skipped["look around that no prompt asked for"] += 1
+        elif not (draft.steps or draft.replied or draft.verdict):
             self._skipped["prompt without an answer"] += 1
-        elif draft.session.parent and not any(s.role in ("edit", "command") for s in draft.steps):
+        elif draft.session.parent and not worked:
             self._skipped["sub-agent that only looked around"] += 1
         else:
             self.done.append((self._run(draft), draft.session))
@@ -151,24 +168,50 @@ class Builder:
         )
 
     def _prompt(self, prompt: Prompt) -> None:
-        text = prompts.own_words(prompt.text)
-        if not text:
-            return
+        text, counted = prompts.own_words(prompt.text), run_ids.of_prompt(prompt.text)
         draft, at = self.draft, events.moment(prompt.at)
-        if draft is not None:
+        if draft is not None and text:
             if not prompt.midturn:
                 self._react(draft, text)
             if self._joins(draft, prompt, text, at):
-                self._follow(draft, prompt, text)
+                self._follow(draft, text, prompt.midturn)
             else:
                 self.close()
+        elif draft is not None and self._ends_without_words(draft, prompt, at):
+            self.close()
         if self.draft is None:
             place = (prompt.id,) if prompt.id else (self.session.id, str(at or self.prompts))
-            task = tools.head(prompts.request(text), TASK_CHARS, self._patterns)
-            id = derived_id("run", *place, text[:200])
-            self.draft = Draft(id, task, self.session, at, self._patterns)
-        self.prompts += 1
+            self._begin(
+                derived_id("run", *place, counted), text or prompts.stand_in(prompt.text), at
+            )
+        self.prompts += bool(counted)
+        if text:  # a notice does not answer an interruption
+            self._interrupted = self._cleared = False
+
+    def _begin(self, id: str, text: str, at: datetime | None) -> Draft:
+        task = tools.head(prompts.request(text), TASK_CHARS, self._patterns)
+        self.draft = Draft(id, task, self.session, at, self._patterns)
+        self.draft.origin = prompts.origin(text)
         self._interrupted = self._cleared = False
+        return self.draft
+
+    def _ends_without_words(self, draft: Draft, prompt: Prompt, at: datetime | None) -> bool:
+        """A notice belongs to the work under way. So does an attachment, unless after a pause."""
+        if self._cleared or (draft.task == prompts.NO_PROMPT and not draft.steps):
+            return True
+        return draft.has_paused(at) and prompts.stand_in(prompt.text) != prompts.NO_PROMPT
+
+    def _queue(self, draft: Draft, event: events.Queue) -> None:
+        text = prompts.own_words(event.text)
+        if event.change == "add":
+            draft.queued += filter(None, [text])
+        elif event.change == "deliver":
+            delivered = [text] if event.text else draft.queued
+            draft.queued = [one for one in draft.queued if one not in delivered]
+            for one in filter(None, delivered):
+                self._follow(draft, one, midturn=True)
+        else:
+            draft.queued = draft.queued[1:] if event.change == "send" else []
 
     def _react(self, draft: Draft, text: str) -> None:
         worked = any(step.role != "look" for step in draft.steps)
@@ -176,7 +219,9 @@ class Builder:
             draft.reaction = tools.head(text, 200, self._patterns).partition("\n")[0]
 
     def _joins(self, draft: Draft, prompt: Prompt, text: str, at: datetime | None) -> bool:
-        if self._cleared:
+        # Words make a better task than a stand-in, unless they only steer the work under way.
+        is_wordless = prompts.is_stand_in(draft.task) and not (prompt.midturn and draft.steps)
+        if self._cleared or is_wordless:
             return False
         if self.session.single or self.session.parent or prompt.midturn:
             return True
@@ -185,7 +230,7 @@ class Builder:
             return not self._interrupted or len(prompts.subject(text)) < 3
         if outcomes.opinion(text) and len(prompts.subject(text)) <= _VERDICT_TERMS:
             return True
-        paused = bool(at and draft.ended and at - draft.ended > PAUSE)
+        paused = draft.has_paused(at)
         corrects = self._interrupted and not paused and len(text) < 200
 
         def topic() -> set[str]:
@@ -193,20 +238,25 @@ class Builder:
 
         return not prompts.starts_task(text, topic, changed=draft.changed, paused=paused)
 
-    def _follow(self, draft: Draft, prompt: Prompt, text: str) -> None:
+    def _follow(self, draft: Draft, text: str, midturn: bool) -> None:
         asked = prompts.request(text)
-        words = tools.head(asked, FOLLOWUP_CHARS, self._patterns)
-        if asked != draft.task and words not in draft.followups[-1:]:
+        typed = asked.partition("\n")[0] if prompts.origin(text) else asked
+        words = tools.head(typed, FOLLOWUP_CHARS, self._patterns)
+        # A host may record a message of mid-turn twice: in its queue, and as it is delivered.
+        if asked != draft.task and words not in draft.followups[-5 if midturn else -1 :]:
             draft.followups = [*draft.followups[: MOST_FOLLOWUPS - 1], words]
-        if not prompt.midturn:
+        if not midturn:
             draft.end_turn()
             draft.turn_counts |= self.session.single or outcomes.opinion(text) == "failure"
 
     def _call(self, call: Call) -> None:
         draft = self.draft
-        if draft is None:
-            self._skipped["tool call before any prompt"] += 1
-            return
+        if draft is None or self._cleared:
+            self.close()
+            at = events.moment(call.at)
+            # A fork keeps a call's id and time, but not the session's id.
+            place = (call.id, str(at)) if call.id and at else (self.session.id, str(self.prompts))
+            draft = self._begin(derived_id("unprompted run", *place), prompts.NO_PROMPT, at)
         step = tools.step_for(call, self._patterns)
         if step is not None and len(draft.steps) >= MOST_STEPS + 50 * bool(draft.calls.waiting):
             self.close()
@@ -220,6 +270,8 @@ class Builder:
         draft.steps.append(step)
         draft.reply, draft.branch = "", self.session.branch
         draft.ended = events.moment(call.at) or draft.ended
+        if early := draft.calls.take_early(call.id):
+            self._result(draft, early)
 
     def _result(self, draft: Draft, result: Result) -> None:
         step = draft.calls.answer(result)
@@ -240,6 +292,7 @@ class Builder:
             for text, most in ((draft.conclusion, CONCLUSION_CHARS), (draft.closing, 500))
             if text
         ]
+        about = {"continues": draft.follows, "task_from": draft.origin}
         run = Run(
             id=draft.id,
             text="",
@@ -257,7 +310,7 @@ class Builder:
             folder=session.folder,
             branch=draft.branch if draft.branch != "HEAD" else None,
             tokens=sum(draft.tokens.values()) or None,
-            metadata={"continues": draft.follows} if draft.follows else {},
+            metadata={name: value for name, value in about.items() if value},
         )
         return _judged(run, draft.verdict) if draft.verdict else run
 

@@ -1,4 +1,4 @@
-"""Turn a tool call and its result into a step, whatever the host calls its tools."""
+"""Turn a tool call into a step, whatever the host calls its tools."""
 
 from __future__ import annotations
 
@@ -8,34 +8,25 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import structs
-
 from hardwon import limits
-from hardwon.capture import refusals
-from hardwon.capture.events import Call, Result
+from hardwon.capture.events import Call
 from hardwon.records import Step
 from hardwon.text import markers
 from hardwon.text.secrets import scrub
 from hardwon.text.shorten import clip
 from hardwon.toolchains import commands, failures
 from hardwon.toolchains.command_line import parts
-from hardwon.toolchains.verdicts import FAILED, PASSED, UNKNOWN, judge
 
-LOOK_CHARS = 200
-"""What was only looked at is still in the repository, so a glimpse is enough."""
-PASSED_CHARS = 800
 CHANGE_CHARS = 600
-NO_RESULT = "(no result)"
 
 _SCANNED_CHARS = 100_000
-_GAP = "\n[…]\n"
 
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_SHELLS = _set(
+SHELLS = _set(
     """bash shell sh powershell exec exec_command shell_command local_shell container.exec terminal
     run_shell_command run_command run_terminal_cmd execute_bash execute_command bash_command"""
 )
@@ -58,46 +49,6 @@ _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 _OUR_TOOL = r"(?:^|__|^mcp_)hardwon[_.]"
 
 
-class Calls:
-    """Pairs results with the calls that wait for them."""
-
-    def __init__(self, patterns: Sequence[str]) -> None:
-        self._patterns = patterns
-        self.waiting: dict[object, tuple[Step | None, Result | None]] = {}
-
-    def begin(self, id: object, step: Step | None) -> Step | None:
-        """A call that gives no step still waits, so that results without ids keep their order."""
-        id = str(id) if id else object()
-        if id in self.waiting:
-            self._settle(*self.waiting.pop(id))
-        self.waiting[id] = (step, None)
-        return step
-
-    def answer(self, result: Result) -> Step | None:
-        """The step that `result` completes, if any."""
-        id = str(result.id) if result.id else next(iter(self.waiting), None)
-        if id not in self.waiting:
-            return None
-        step, earlier = self.waiting[id]
-        if earlier is not None:
-            output = (earlier.output + result.output)[-10 * _SCANNED_CHARS :]
-            result = structs.replace(result, output=output)
-        if result.partial:
-            self.waiting[id] = (step, result)
-            return None
-        del self.waiting[id]
-        self._settle(step, result)
-        return step
-
-    def abandon(self) -> None:
-        while self.waiting:
-            self._settle(*self.waiting.popitem()[1])
-
-    def _settle(self, step: Step | None, result: Result | None) -> None:
-        if step is not None:
-            _finish(step, result, self._patterns)
-
-
 def step_for(call: Call, patterns: Sequence[str] = ()) -> Step | None:
     """The step that a call begins. None for bookkeeping, and for hardwon's own tools."""
     name = call.tool.lower()
@@ -105,7 +56,7 @@ def step_for(call: Call, patterns: Sequence[str] = ()) -> Step | None:
         return None
     given = _arguments(call.arguments)
     named = given if isinstance(given, dict) else {}
-    if name in _SHELLS and (line := _command_line(given)):
+    if name in SHELLS and (line := _command_line(given)):
         if "*** Begin Patch" in line and "apply_patch" in line[:300]:
             return _patch(call.tool, line, patterns)
         if "hardwon" in line and not (line := _without_ours(line)):
@@ -130,57 +81,8 @@ def step_for(call: Call, patterns: Sequence[str] = ()) -> Step | None:
     return Step(action, tool=call.tool, role="look" if looks else "other")
 
 
-def _finish(step: Step, result: Result | None, patterns: Sequence[str] = ()) -> None:
-    """Give a step its output, and say how it ended. None: no result ever came."""
-    if result is None:
-        step.output, step.unknown = NO_RESULT, True
-        return
-    output, in_shell = result.output, is_shell(step)
-    ours = in_shell and is_ours(step.action)
-    may_be_refusal = result.error is not False and result.exit_code is None
-    if why := (may_be_refusal and refusals.kind(output)) or result.refused:
-        not_carried_out(step, why, "" if ours else _without_blocks(output), patterns)
-        return
-    if not in_shell and result.error is False and not result.exit_code:
-        output = "" if step.role == "edit" else _opening(output, patterns)
-    output = _without_blocks(output)
-    verdict = _verdict(step, result, output)
-    step.failed, step.unknown = verdict == FAILED, verdict == UNKNOWN
-    if step.failed and step.role == "edit":
-        step.files = []
-    if ours:
-        step.role, step.failed = "other", False
-    elif step.failed:
-        step.output = fit(output, limits.STEP_OUTPUT_CHARS, patterns)
-    elif step.role == "command":
-        step.output = _ends(output, PASSED_CHARS, patterns)
-    elif step.role != "edit":
-        step.output = head(output, LOOK_CHARS if step.role == "look" else PASSED_CHARS, patterns)
-
-
-def _verdict(step: Step, result: Result, output: str) -> str:
-    code = result.exit_code
-    if result.partial:
-        return UNKNOWN
-    if is_shell(step):
-        return FAILED if code is None and result.error else judge(step.action, output, code)
-    if result.error is None and code is None:
-        return FAILED if re.match(r"(?i)\s{0,9}(?:error\b|\{\"error\")", output) else PASSED
-    return FAILED if result.error or code else PASSED
-
-
-def not_carried_out(step: Step, why: str, answer: str, patterns: Sequence[str]) -> None:
-    """Mark a step as refused or cancelled, by a kind of `refusals` and the host's answer."""
-    step.failed, step.unknown, step.files, step.change = False, why == refusals.CANCELLED, [], ""
-    if not step.unknown:
-        step.refused = why
-    if step.refused or step.role != "command":
-        step.role = "other"
-    step.output = head(refusals.reason(why, answer), PASSED_CHARS, patterns)
-
-
 def is_shell(step: Step) -> bool:
-    return (step.tool or "").lower() in _SHELLS
+    return (step.tool or "").lower() in SHELLS
 
 
 def may_be_command(step: Step) -> bool:
@@ -215,16 +117,6 @@ def fit(output: str, most: int, patterns: Sequence[str] = (), scanned: int = _SC
     return failures.bound(scrub(output, patterns), most)
 
 
-def _ends(output: str, most: int, patterns: Sequence[str]) -> str:
-    """The first and last lines of an output that has no error to keep."""
-    if len(output) > most and not patterns and "PRIVATE KEY" not in output:
-        side = (most - len(_GAP)) // 2
-        start, end = output.rfind("\n", 0, side), output.find("\n", -side)
-        if start > 0 and 0 < end < len(output) - 1:
-            return output[:start] + _GAP + output[end + 1 :]
-    return fit(output, most, patterns, scanned=most)
-
-
 def head(text: str, most: int, patterns: Sequence[str] = ()) -> str:
     """The start of a text, cut so that no secret is left in part."""
     text = markers.strip(text)
@@ -236,19 +128,6 @@ def head(text: str, most: int, patterns: Sequence[str] = ()) -> str:
     end = -1 if patterns else text.find("\n", most)
     kept = scrub(text if end < 0 else text[:end], patterns)
     return clip(kept if end < 0 else f"{kept}\n…", most)
-
-
-def _opening(output: str, patterns: Sequence[str]) -> str:
-    """Whole lines, more than are kept. It spares searching all of a file that was read."""
-    end = -1 if patterns else output.find("\n", 2 * PASSED_CHARS)
-    return output if end < 0 or "<system-reminder>" in output[:end] else output[:end]
-
-
-def _without_blocks(output: str) -> str:
-    """Drop what a host or a hook added to a result."""
-    output = markers.strip(output)
-    before, tag, rest = output.partition("<system-reminder>")
-    return before.rstrip() + rest.rpartition("</system-reminder>")[2] if tag else output
 
 
 def _arguments(given: Any) -> Any:

@@ -19,7 +19,7 @@ def answered(steps: Sequence[Step]) -> list[Call]:
 
 
 def is_answered(step: Step) -> bool:
-    from hardwon.capture.tools import NO_RESULT
+    from hardwon.capture.calls import NO_RESULT
 
     return step.tool not in (None, STOPPED) and step.output != NO_RESULT
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from hardwon.capture import shell_reports
 from hardwon.capture.events import (
     Call,
     Event,
@@ -24,10 +25,12 @@ from hardwon.capture.events import (
 from hardwon.capture.readers import Reader
 from hardwon.capture.readers._harnesses import fenced_command, task_in
 from hardwon.capture.readers._shapes import count, decoded, dig, each, fitted, has_key, side_file
+from hardwon.capture.readers.codex import unwrapped
 from hardwon.capture.source import Source
 from hardwon.records import derived_id
 
 _ENDINGS = ("finish", "done", "mark_task_complete")
+_FLAGS = ("is_error", "tool_result_is_error")
 _SCREENS = ("New Terminal Output:\n", "Current Terminal Screen:\n")
 # `(venv) root@box:/app# `, on a screen of Terminus.
 _SHELL_PROMPT = re.compile(r"(?:\([\w.-]{1,40}\) )?[\w.-]{1,40}@[\w.-]{1,64}:\S{1,300}[#$](?: |$)")
@@ -45,6 +48,7 @@ class _Observed(Struct):
     source_call_id: str | None = None
     content: Any = None
     is_error: bool | None = None
+    extra: Any = None
 
 
 class _Step(Struct):
@@ -54,6 +58,7 @@ class _Step(Struct):
     tool_calls: list[Any] | None = None
     observation: Any = None
     metrics: Any = None
+    extra: Any = None
     is_copied_context: bool | None = None
 
 
@@ -81,7 +86,7 @@ class Atif(Reader):
         from glob import escape, glob
 
         continuations = glob(escape(path.removesuffix(".json")) + ".cont-*.json")
-        return [_trial_result(path), *sorted(continuations)]
+        return [_trial_result(path)[0], *sorted(continuations)]
 
     def read(self) -> Iterator[Event]:
         path = self.source.path
@@ -90,8 +95,7 @@ class Atif(Reader):
             return  # a continuation is read with its beginning, and a summary is no task
         trajectory = fitted(self.source.document(), _Trajectory, "an ATIF trajectory")
         self._add_continuations(trajectory)
-        rewards = dig(side_file(_trial_result(path)), "verifier_result", "rewards", of=dict) or {}
-        reward = rewards.get("reward")
+        reward = _reward(path)
         scored = isinstance(reward, int | float)
         verdict = Verdict(None, reward, "the trial's verifier") if scored else None
         yield from self._trajectory(trajectory, None, verdict)
@@ -143,11 +147,27 @@ class Atif(Reader):
             yield from self._trajectory(child, id)
 
 
-def _trial_result(path: str) -> str:
-    """Harbor keeps a trial's trajectory in ``agent/``, and its reward beside that folder."""
+def _trial_result(path: str) -> tuple[str, str | None]:
+    """The file with a Harbor trial's rewards, and the step of the task that `path` is of.
+
+    A trajectory lies in the trial's ``agent/``, or in ``steps/NAME/agent/`` if the task has steps.
+    """
     folder = os.path.dirname(os.path.abspath(path))
     trial = os.path.dirname(folder) if os.path.basename(folder) == "agent" else folder
-    return os.path.join(trial, "result.json")
+    steps, name = os.path.split(trial)
+    own = os.path.join(trial, "result.json")
+    if os.path.basename(steps) == "steps" and not os.path.exists(own):
+        return os.path.join(os.path.dirname(steps), "result.json"), name
+    return own, None
+
+
+def _reward(path: str) -> Any:
+    """A step's own reward. The trial's sums up all steps, so it counts only if they have none."""
+    file, name = _trial_result(path)
+    scored = side_file(file)
+    if name and (steps := dig(scored, "step_results", of=list)):
+        scored = next((step for step in steps if dig(step, "step_name", of=str) == name), None)
+    return (dig(scored, "verifier_result", "rewards", of=dict) or {}).get("reward")
 
 
 def _agent_step(source: Source, step: _Step) -> Iterator[Event]:
@@ -175,10 +195,27 @@ def _agent_step(source: Source, step: _Step) -> Iterator[Event]:
         call.id = call.id or f"call {number}"
         yield call
         if observed:
-            output = "\n".join(text_of(result.content) for result in observed)
-            exited = _EXIT.search(output)
-            code = int(exited[1] or exited[2]) if exited else None
-            yield Result(_printed(output), call.id, code, observed[0].is_error, at=at)
+            answer = _result(observed, step.extra if len(calls) == 1 else None)
+            answer.id, answer.at = call.id, at
+            yield answer
+
+
+def _result(observed: list[_Observed], of_step: Any) -> Result:
+    """ATIF has no error flag, so Harbor keeps the host's among the extras of a result or step."""
+    output = "\n".join(text_of(one.content) for one in observed)
+    extras = [*(one.extra for one in observed), of_step]
+    flags = [observed[0].is_error, *(dig(e, name, of=bool) for e in extras for name in _FLAGS)]
+    error = next((flag for flag in flags if flag is not None), None)
+    if exited := _EXIT.search(output):
+        return Result(_printed(output), exit_code=int(exited[1] or exited[2]), error=error)
+    if error:
+        return Result.of(shell_reports.of_claude_error(_printed(output)))
+    # Only Claude Code's flag vouches for the exit code; other hosts' mean that the tool answered.
+    if any(dig(extra, "tool_result_is_error", of=bool) is False for extra in extras):
+        return Result.of(shell_reports.of_claude_success(output, transcript=""))
+    result, _ = unwrapped(_printed(output))
+    result.error = result.error or error
+    return result
 
 
 def _written_calls(message: str, answered: bool) -> tuple[str, list[Call]]:

@@ -9,9 +9,23 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from hardwon.capture import events, refusals
-from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Usage, text_of
+from hardwon.capture import events
+from hardwon.capture.events import (
+    Call,
+    Event,
+    Poll,
+    Prompt,
+    Queue,
+    Reply,
+    Result,
+    Session,
+    Usage,
+    text_of,
+)
 from hardwon.capture.readers import LineReader, host_folder
+from hardwon.capture.readers import _claude_results as results
+from hardwon.capture.readers._claude_results import Details, between
+from hardwon.capture.readers._shapes import dig
 
 _FIRST_LINES = (
     rb'"type": ?"(?:file-history-snapshot|queue-operation|permission-mode|last-prompt)"'
@@ -23,6 +37,8 @@ _HOST_COMMANDS = frozenset(
     plugins quit release-notes reload-plugins rename resume rewind skills stats status statusline
     tasks terminal-setup theme todos upgrade usage vim""".split()
 )
+_MACHINE_ORIGINS = ("task-notification", "peer", "coordinator")
+_QUEUE_CHANGES = {"enqueue": "add", "remove": "deliver", "dequeue": "send", "popAll": "clear"}
 
 
 class Block(Struct, gc=False):
@@ -53,6 +69,8 @@ class Attachment(Struct, gc=False):
     type: str = ""
     commandMode: str | None = None
     prompt: Any = None
+    origin: Any = None
+    isMeta: Any = None
 
 
 class Line(Struct, gc=False):
@@ -68,7 +86,12 @@ class Line(Struct, gc=False):
     isMeta: bool | None = None
     isCompactSummary: bool | None = None
     promptSource: str | None = None
+    origin: Any = None
     toolDenialKind: Any = None
+    toolUseResult: Details | list[Any] | str | float | bool | None = None
+    operation: Any = None
+    reason: Any = None
+    content: Any = None
     message: Message | str | None = None
     attachment: Attachment | None = None
 
@@ -90,6 +113,8 @@ class ClaudeCode(LineReader):
         return bool(own or re.search(_FIRST_LINES, head))
 
     def events(self, record: Line) -> Iterator[Event]:
+        if record.type == "queue-operation":
+            yield from self._from_queue(record)
         if record.type not in ("user", "assistant", "attachment"):
             return
         state = self.source.state
@@ -98,15 +123,18 @@ class ClaudeCode(LineReader):
         if "session" not in state or state["branch"] != record.gitBranch or not state["placed"]:
             yield self._session(record)
         message, attached = record.message, record.attachment
-        if attached and attached.type == "queued_command" and attached.commandMode == "prompt":
-            yield Prompt(text_of(attached.prompt), record.timestamp, _id(record), midturn=True)
+        if attached and attached.type == "queued_command":
+            text = text_of(attached.prompt)
+            yield from self._notices(text)
+            if attached.commandMode == "prompt" and _is_from_a_person(attached):
+                yield Prompt(text, record.timestamp, _id(record), midturn=True)
         elif isinstance(message, Message) and message.content is not None:
             content = [message.content] if isinstance(message.content, str) else message.content
             blocks = [Block("text", part) if isinstance(part, str) else part for part in content]
             if record.type == "user":
-                yield from _from_user(record, blocks)
+                yield from self._from_user(record, blocks)
             elif record.type == "assistant" and message.model != "<synthetic>":
-                yield from _from_agent(record, message, blocks)
+                yield from self._from_agent(record, message, blocks)
 
     def _session(self, line: Line) -> Session:
         state = self.source.state
@@ -118,60 +146,82 @@ class ClaudeCode(LineReader):
             return Session(own, line.cwd, line.gitBranch, parent=id)
         return Session(id, line.cwd, line.gitBranch)
 
-
-def _from_user(line: Line, blocks: list[Block]) -> Iterator[Event]:
-    texts, answers = [], False
-    for block in blocks:
-        if block.type == "tool_result":
-            answers = True
-            yield _result(line, block)
-        elif block.text.startswith("[Request interrupted by user"):
-            yield events.Interrupted()
-        elif block.type == "text":
-            texts.append(block.text)
-    if not texts or line.isMeta or line.isCompactSummary or line.promptSource == "system":
-        return
-    text = "\n".join(texts)
-    if text.lstrip().startswith(("<command-name>", "<command-message>")):
-        name = _between(text, "command-name").lstrip("/")
-        if name == "clear":
-            yield events.Cleared()
-        if name == "clear" or name in _HOST_COMMANDS:
+    def _from_user(self, line: Line, blocks: list[Block]) -> Iterator[Event]:
+        texts, answers = [], False
+        for block in blocks:
+            if block.type == "tool_result":
+                answers = True
+                yield self._result(line, block)
+            elif block.text.startswith("[Request interrupted by user"):
+                yield events.Interrupted()
+            elif block.type == "text":
+                texts.append(block.text)
+        if not texts:
             return
-        text = f"/{name} {_between(text, 'command-args')}".strip()
-    parent = None if line.parentUuid is UNSET or answers else line.parentUuid or "root"
-    yield Prompt(text, line.timestamp, _id(line), midturn=answers, parent=parent)
+        text = "\n".join(texts)
+        yield from self._notices(text)
+        if line.isCompactSummary or line.promptSource == "system" or not _is_from_a_person(line):
+            return
+        if text.lstrip().startswith(("<command-name>", "<command-message>")):
+            name = between(text, "command-name").lstrip("/")
+            if name == "clear":
+                yield events.Cleared()
+            text = f"/{name} {between(text, 'command-args')}".strip()
+            if _is_for_the_host(text):
+                return
+        elif text.startswith("<local-command-"):
+            return
+        parent = None if line.parentUuid is UNSET or answers else line.parentUuid or "root"
+        yield Prompt(text, line.timestamp, _id(line), midturn=answers, parent=parent)
+
+    def _from_agent(self, line: Line, message: Message, blocks: list[Block]) -> Iterator[Event]:
+        for block in blocks:
+            if block.type == "text":
+                yield Reply(block.text, line.timestamp)
+            elif block.type == "tool_use":
+                call = Call(block.name, block.input, block.id, line.timestamp)
+                if task := results.polled_task(block.name, block.input):
+                    is_part = any(name in block.input for name in ("limit", "filter"))
+                    self.source.state[f"poll {block.id}"] = is_part
+                yield Poll(task, call) if task else call
+        if used := message.usage:
+            counts = (used.input_tokens, used.output_tokens, used.cache_creation_input_tokens)
+            yield Usage(sum(filter(None, counts)), message.id)
+
+    def _from_queue(self, line: Line) -> Iterator[Event]:
+        """Some releases record a message of mid-turn, or a notice, nowhere but in the queue."""
+        text, change = text_of(line.content), _QUEUE_CHANGES.get(line.operation)
+        if change == "add":
+            yield from self._notices(text)
+        if change == "deliver" and line.reason not in (None, "absorbed_mid_turn"):
+            change = "clear"
+        if change and not _is_for_the_host(text):
+            yield Queue(change, text)
+
+    def _notices(self, text: str) -> Iterator[Result]:
+        if text.startswith("<task-notification>"):
+            yield from results.of_notices(text, self.source.path)
+
+    def _result(self, line: Line, block: Block) -> Result:
+        text, source = text_of(block.content), self.source
+        is_part = source.state.pop(f"poll {block.tool_use_id}", None)
+        if is_part is not None and not block.is_error:
+            result = results.of_poll(text, is_part)
+        else:
+            details, denial = line.toolUseResult, line.toolDenialKind
+            result = results.of_call(text, bool(block.is_error), details, denial, source.path)
+        result.id, result.at = block.tool_use_id, line.timestamp
+        return result
 
 
-def _from_agent(line: Line, message: Message, blocks: list[Block]) -> Iterator[Event]:
-    for block in blocks:
-        if block.type == "text":
-            yield Reply(block.text, line.timestamp)
-        elif block.type == "tool_use":
-            yield Call(block.name, block.input, block.id, line.timestamp)
-    if used := message.usage:
-        counts = (used.input_tokens, used.output_tokens, used.cache_creation_input_tokens)
-        yield Usage(sum(filter(None, counts)), message.id)
+def _is_from_a_person(record: Line | Attachment) -> bool:
+    return not record.isMeta and dig(record.origin, "kind", of=str) not in _MACHINE_ORIGINS
 
 
-def _result(line: Line, block: Block) -> Result:
-    output = text_of(block.content)
-    result = Result(output, block.tool_use_id, error=bool(block.is_error), at=line.timestamp)
-    if not block.is_error:
-        result.exit_code = 0
-        result.partial = output.startswith("Command running in background with ID")
-    elif code := re.match(r"(?:Error: )?Exit code (-?\d{1,9})\n?", output):
-        result.exit_code, result.output = int(code[1]), output[code.end() :] or output
-    if denial := str(line.toolDenialKind or ""):
-        result.refused = refusals.USER if "user" in denial else refusals.RULE
-    if result.error and result.output.startswith("[Request interrupted"):
-        result.refused = refusals.CANCELLED  # the exit code is that of the kill
-    return result
+def _is_for_the_host(text: str) -> bool:
+    name = text[1:].partition(" ")[0]
+    return text.startswith("/") and (name == "clear" or name in _HOST_COMMANDS)
 
 
 def _id(line: Line) -> str | None:
     return line.uuid and f"{line.uuid} {line.timestamp}"
-
-
-def _between(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -47,6 +47,8 @@ class Payload(Struct):
     message: Any = None
     item: Any = None
     info: Any = None
+    exit_code: Any = None
+    aggregated_output: Any = None
     cwd: str | None = None
     git: Any = None
     source: Any = None
@@ -98,6 +100,8 @@ class Codex(LineReader):
             yield _reply(text_of(payload.message), at)
         elif payload.type == "item_completed":
             yield from self._item(payload.item, at)
+        elif payload.type == "exec_command_end":
+            yield from self._end_of_process(payload, at)
         elif payload.type == "turn_aborted":
             yield events.Interrupted()
         elif payload.type == "token_count" and payload.info:
@@ -173,6 +177,16 @@ class Codex(LineReader):
                 result.id, result.at = id, at
                 yield result
 
+    def _end_of_process(self, end: Payload, at: str | None) -> Iterator[Event]:
+        """Some releases note the end of a slow command, whether or not the agent asks after it."""
+        state, code = self.source.state, end.exit_code
+        slow = [n for n, id in state.items() if id == end.call_id and n.startswith("process ")]
+        if slow and isinstance(code, int):
+            del state[slow[0]]
+            stopped = refusals.CANCELLED if code < 0 else None
+            output = text_of(end.aggregated_output)
+            yield Result(output, end.call_id, code, refused=stopped, at=at, whole=True)
+
     def _item(self, item: dict[str, Any], at: str | None) -> Iterator[Event]:
         kind, id, state = item["type"], str(item.get("id")), self.source.state
         if kind == "UserMessage":
@@ -203,6 +217,7 @@ class Codex(LineReader):
                 error=status in ("failed", "declined"),
                 refused=refusals.USER if status == "declined" else None,
                 partial=status == "in_progress",
+                whole=True,
                 at=at,
             )
 

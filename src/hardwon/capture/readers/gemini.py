@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from hardwon.capture import refusals
+from hardwon.capture import refusals, shell_reports
 from hardwon.capture.events import (
     Call,
     Event,
@@ -29,10 +29,6 @@ from hardwon.capture.readers._shapes import count, dig, each, first_line, has_ke
 _MACHINE_PROMPTS = ("<session_context>", "<state_snapshot>", "System: ")
 _MACHINE_REPLIES = ("Got it. Thanks for the additional", "[The previous response was interrupted")
 _MOST_COPIES = 2_000
-_SHELL_TRAILER = re.compile(
-    r"(?:Exit Code: (?:(-?\d{1,9})|\(none\))|Signal: (.*)|Error: \(none\)"
-    r"|Background PIDs: .*|Process Group PGID: .*)"
-)
 
 
 class _ToolCall(Struct):
@@ -84,7 +80,7 @@ class Gemini(Reader):
         folder = _registered_folder(project) or _mentioned_folder(messages, about)
         yield Session(id, folder, parent=parent)
         for message in messages:
-            yield from self._events(message)
+            yield from self._events(message, parent or id)
 
     def _replay(self) -> tuple[dict[str, Any], list[_Message]]:
         """The chat's metadata, and each message as it was last written."""
@@ -122,7 +118,7 @@ class Gemini(Reader):
             if not text or (message.type, text) not in known:
                 messages.setdefault(message.id or len(messages), message)
 
-    def _events(self, message: _Message) -> Iterator[Event]:
+    def _events(self, message: _Message, session: str) -> Iterator[Event]:
         at, text = message.timestamp, _text(message.displayContent or message.content)
         if message.type == "user" and text and not text.startswith(_MACHINE_PROMPTS):
             # A file named with @ is pasted in after the prompt.
@@ -139,7 +135,9 @@ class Gemini(Reader):
                 id = call.id or "call"
                 yield Call(call.name, call.args, id, at)
                 if call.result or call.status in ("success", "error", "cancelled"):
-                    yield _result(call, id)
+                    result = _result(call, self.source.path, session)
+                    result.id, result.at = id, call.timestamp
+                    yield result
 
 
 def _drop_copies(messages: dict[str | int, _Message]) -> None:
@@ -159,34 +157,17 @@ def _drop_copies(messages: dict[str | int, _Message]) -> None:
         del messages[id]
 
 
-def _result(call: _ToolCall, id: str) -> Result:
+def _result(call: _ToolCall, transcript: str, session: str) -> Result:
     parts = call.result if isinstance(call.result, list) else [call.result]
     responses = [dig(part, "functionResponse", "response", of=dict) for part in parts]
     texts = (dig(r, "error", of=str) or dig(r, "output", of=str) for r in responses)
-    output = _without_hook_context("\n".join(filter(None, texts))).strip()
-    output = output.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
-    result = Result(output, id, error=call.status == "error", at=call.timestamp)
-    if call.status == "cancelled":
-        result.refused = refusals.kind(output) or refusals.CANCELLED
+    output = _without_hook_context("\n".join(filter(None, texts)))
     if call.name == "run_shell_command" and call.status == "success":
-        _read_shell_report(result)
+        return Result.of(shell_reports.of_gemini(output, transcript, session))
+    result = Result(shell_reports.without_envelope(output), error=call.status == "error")
+    if call.status == "cancelled":
+        result.refused = refusals.kind(result.output) or refusals.CANCELLED
     return result
-
-
-def _read_shell_report(result: Result) -> None:
-    """The call counts as a success whatever the command did; only the report's text tells."""
-    if not result.output.startswith(("Command: ", "Output: ")):
-        result.error = result.output.startswith("Command was automatically cancelled") or None
-        return
-    lines = ("\n" + result.output).partition("\nOutput: ")[2].split("\n")
-    code = None
-    while len(lines) > 1 and (trailer := _SHELL_TRAILER.fullmatch(lines[-1])):
-        lines.pop()
-        code = trailer[1] if code is None else code
-        result.error = result.error or trailer[2] not in (None, "0", "(none)")
-    result.output = "" if lines == ["(empty)"] else "\n".join(lines)
-    result.exit_code = int(code) if code else None if result.error else 0
-    result.error = result.error or bool(result.exit_code)
 
 
 def _text(content: Any) -> str:

@@ -5,16 +5,21 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
+from hardwon.capture import run_ids
 from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Verdict, text_of
 from hardwon.capture.readers import Reader
+from hardwon.capture.readers._shapes import dig
 from hardwon.capture.readers.codex import unwrapped
 from hardwon.errors import InvalidInput
 from hardwon.records import derived_id
 
 _LISTS = ("messages", "traj", "conversation", "input")
 _NAMES = ("id", "session_id", "task_id", "trial")
+_BUILT_IN_TOOLS = ("shell_call", "local_shell_call", "apply_patch_call")
+_PATCH_HEADINGS = {"create_file": "Add File", "delete_file": "Delete File"}
 
 
 class Messages(Reader):
@@ -57,7 +62,8 @@ class Messages(Reader):
         place = names or [os.path.basename(self.source.path).partition(".json")[0], str(number)]
         reward, outcome = holder.get("reward"), holder.get("outcome")
         judged = isinstance(reward, int | float) or isinstance(outcome, str)
-        yield Session(derived_id(*place, repr(events[:2])), single=judged)
+        opening = list(islice(events_of(m for m in messages if not _is_built_in_tool(m)), 2))
+        yield Session(derived_id(*place, run_ids.of_opening(opening)), single=judged)
         yield from events
         if judged:
             yield Verdict(outcome, reward)
@@ -95,8 +101,42 @@ def events_of(messages: Iterable[Any]) -> Iterator[Event]:
         elif message.get("type") in ("function_call_output", "custom_tool_call_output"):
             # Codex's first rollouts are bare items, with exit codes in its own wrapping.
             result, _ = unwrapped(_output(message.get("output")))
-            result.id, result.partial = message.get("call_id"), False
+            result.id = message.get("call_id")
             yield result
+        elif _is_built_in_tool(message):
+            yield from _built_in_tool(message)
+
+
+def _is_built_in_tool(item: Any) -> bool:
+    return (dig(item, "type", of=str) or "").removesuffix("_output") in _BUILT_IN_TOOLS
+
+
+def _built_in_tool(item: dict[str, Any]) -> Iterator[Event]:
+    """The shell and patch tools of the Responses API. Each command of a shell call is a step."""
+    kind, id = item["type"], str(item.get("call_id") or item.get("id"))
+    if kind == "shell_call":
+        for number, command in enumerate(dig(item, "action", "commands", of=list) or ()):
+            yield Call("shell", command, f"{id} {number}")
+    elif kind == "shell_call_output" and isinstance(item.get("output"), list):
+        for number, one in enumerate(item["output"]):
+            output = text_of([dig(one, "stdout", of=str), dig(one, "stderr", of=str)])
+            code = dig(one, "outcome", "exit_code", of=int)
+            timed_out = dig(one, "outcome", "type", of=str) == "timeout"
+            yield Result(output, f"{id} {number}", code, timed_out or None)
+    elif kind == "local_shell_call":
+        yield Call("local_shell", item.get("action"), id)
+    elif kind == "apply_patch_call":
+        what, path, diff = (
+            dig(item, "operation", n, of=str) or "" for n in ("type", "path", "diff")
+        )
+        heading = _PATCH_HEADINGS.get(what, "Update File")
+        yield Call("apply_patch", f"*** {heading}: {path}\n{diff}", id)
+    elif kind == "apply_patch_call_output":
+        yield Result(_output(item.get("output")), id, error=item.get("status") == "failed")
+    else:
+        result, _ = unwrapped(_output(item.get("output")))
+        result.id = f"{id} 0" if kind == "shell_call_output" else id
+        yield result
 
 
 def _output(content: Any) -> str:

@@ -11,11 +11,15 @@ from typing import Any
 
 from msgspec import Struct
 
+from hardwon.capture import refusals
 from hardwon.capture.events import Call, Event, Interrupted, Prompt, Reply, Result, Session, Usage
 from hardwon.capture.readers import Reader, _database, host_folder
 from hardwon.capture.readers._shapes import count, decoded, dig, each, fitted, has_key, side_file
 from hardwon.capture.source import Source
 
+_END_CUT = re.compile(
+    r"\n\.\.\.\d++ (?:lines|bytes) truncated\.\.\.\n|bash tool truncated output as"
+)
 # Rows are edited in place, and a session's own time can lag behind its parts'.
 _STAMPS = """
     SELECT session_id, count(*) || ':' || max(time_updated) || ':' || total(time_updated) FROM (
@@ -202,4 +206,10 @@ def _tool(tool: str, id: str, state: _State) -> Iterator[Event]:
     # "completed" says that the tool answered, even if only to report a timeout or a wrong name.
     timed_out = code is None and tool == "bash" and "exceeding timeout" in output[-400:]
     error = state.status == "error" or tool == "invalid" or bool(code) or timed_out
-    yield Result(output, id, code, error, at=dig(state.time, "end", of=int))
+    result = Result(output, id, code, error, at=dig(state.time, "end", of=int))
+    if tool == "bash" and code is None and "User aborted the command" in output[-400:]:
+        result.refused = refusals.CANCELLED
+    # The whole output is saved in a folder that all sessions share, so it is not followed there.
+    if cut := _END_CUT.search(output, max(len(output) - 1_000, 0)):
+        result.output, result.cut = output[: cut.start()], True
+    yield result

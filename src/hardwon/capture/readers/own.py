@@ -23,9 +23,11 @@ from hardwon.capture.readers import Reader
 from hardwon.capture.readers._shapes import first_line
 from hardwon.capture.readers._typed import Entry, entries_in
 from hardwon.capture.source import HEAD_BYTES
+from hardwon.capture.tools import SHELLS
 from hardwon.errors import InvalidInput
 from hardwon.records import derived_id
 from hardwon.records.run import OUTCOMES
+from hardwon.toolchains.verdicts import FAILED, judge
 
 _STEP = ("action", "tool", "files")
 _ENDING = ("outcome", "reward", "reply", "tokens")
@@ -127,6 +129,12 @@ def _step(entry: Entry, at: str) -> Iterator[Event]:
         code = None  # the program's own word counts, whatever the command exited with
     elif failed is False:
         code = 0
+    elif code is None and calls[0].tool.lower() in SHELLS and judge(action, output, None) != FAILED:
+        code = 0  # as with a `Step`: a program that reports no failure has seen none
     for call in calls:
+        call.id = "step"
         yield call
-        yield Result(output, exit_code=int(code) if code is not None else None, error=failed)
+        result = Result(output, exit_code=None if code is None else int(code), error=failed)
+        result.partial = bool(entry.flag("unknown")) and not failed
+        result.id = call.id
+        yield result

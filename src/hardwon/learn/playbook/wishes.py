@@ -99,7 +99,7 @@ def of_run(run: Run) -> list[Wish]:
     if run.source == REPORTED or (run.agent or "").endswith("/subagent"):
         return []
     found = []
-    if "continues" not in run.metadata:
+    if run.metadata.keys().isdisjoint(("continues", "task_from")):
         # Nobody types a long task twice to the letter.
         source = derived_id(run.task) if len(run.task) > 50 else ""
         for at, wish in enumerate(of_message(run.task)):

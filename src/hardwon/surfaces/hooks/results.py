@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-import re
 
+_CLAUDE_DETAILS = ("persistedOutputPath", "hiddenRunFailure", "interrupted")
+_FAILED_ANYHOW = 2
+"""The exit code for a failure that has none. 1 could be a search's way of saying "no match"."""
 _ROLLOUT_TAIL_BYTES = 2**18
 
 
@@ -20,15 +22,8 @@ def of_command(host: str, payload: dict[str, object]) -> tuple[str, int | None]:
     response = payload.get("tool_response")
     if payload.get("is_interrupt"):
         return "", 0
-    if error := text_at(payload, "error"):
-        status = re.match(r"Exit code (\d{1,10})\n?", error)
-        from hardwon.capture import refusals
-
-        if status and not error.startswith("[Request interrupted", status.end()):
-            return error[status.end() :], int(status[1])
-        return ("", 0) if status or refusals.kind(error) else (error, 1)
-    if host == "gemini":
-        return _from_gemini(text_at(response, "llmContent"))
+    if host == "gemini" or text_at(payload, "error") or _says_more(response):
+        return _from_report(host, payload)
     if host == "cursor":
         return _from_cursor(text_at(payload, "tool_output"))
     if not isinstance(response, str):
@@ -54,15 +49,42 @@ def _streams(response: object) -> str:
     return "\n".join(filter(None, (text_at(response, name) for name in ("stdout", "stderr"))))
 
 
-def _from_gemini(content: str) -> tuple[str, int]:
-    """The report is `Output: …`, then labelled lines, with `Exit Code` only if it is not 0."""
-    report = content.partition("Output: ")[2] or content
-    report = report.rpartition("\nProcess Group PGID: ")[0] or report
-    report = report.removesuffix("\n</untrusted_context>")
-    output, label, rest = report.rpartition("\nExit Code: ")
-    status = re.match(r"\d{1,10}$", rest, re.MULTILINE) if label else None
-    output, exit_code = (output, int(status[0])) if status else (report, 0)
-    return "" if output == "(empty)" else output, exit_code
+def _says_more(response: object) -> bool:
+    """Whether Claude Code's answer holds more than a command's whole output."""
+    return isinstance(response, dict) and any(map(response.get, _CLAUDE_DETAILS))
+
+
+def _from_report(host: str, payload: dict[str, object]) -> tuple[str, int | None]:
+    """Read by the same code as a transcript is. A command that has not failed gives no output."""
+    from hardwon.capture import refusals, shell_reports
+
+    response, transcript = payload.get("tool_response"), text_at(payload, "transcript_path")
+    if error := text_at(payload, "error"):
+        report = shell_reports.of_claude_error(error)
+    elif host == "gemini":
+        session = text_at(payload, "session_id")
+        report = shell_reports.of_gemini(text_at(response, "llmContent"), transcript, session)
+    else:
+        assert isinstance(response, dict)
+        report = shell_reports.of_claude_success(
+            _streams(response),
+            transcript,
+            saved_to=text_at(response, "persistedOutputPath"),
+            hid_failure=bool(response.get("hiddenRunFailure")),
+        )
+        report.interrupted = response.get("interrupted") is True
+    was_refused = report.exit_code is None and refusals.kind(report.output)
+    if report.partial or report.interrupted or was_refused:
+        return "", 0
+    if report.error:
+        return report.output, report.exit_code or _FAILED_ANYHOW
+    if report.cut:
+        from hardwon.toolchains.verdicts import FAILED, judge
+
+        command = text_at(payload.get("tool_input"), "command")
+        if judge(command, report.output, report.exit_code, is_cut=True) != FAILED:
+            return "", 0
+    return report.output, report.exit_code
 
 
 def _from_cursor(output: str) -> tuple[str, int | None]:

@@ -1,0 +1,102 @@
+"""How Claude Code tells of a call's end: in its result, in a poll's, or in a notice."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from hardwon.capture import refusals, saved_outputs, shell_reports
+from hardwon.capture.events import Result, text_of
+from hardwon.capture.readers._shapes import dig
+
+_POLLS = ("TaskOutput", "BashOutput", "AgentOutputTool", "BashOutputTool")
+_TASK_FILE = re.compile(r"[/\\]tasks[/\\]([\w-]++)\.output\Z")
+_LINE_NUMBER = re.compile(r"(?m)^ {0,6}\d++[\t→]")
+_STOPPED = ("killed", "stopped", "cancelled")
+
+
+class Details(Struct, gc=False):
+    """A line's `toolUseResult`."""
+
+    stdout: Any = None
+    interrupted: Any = None
+    persistedOutputPath: Any = None
+    hiddenRunFailure: Any = None
+
+
+def of_call(text: str, is_error: bool, details: object, denial: object, transcript: str) -> Result:
+    if is_error:
+        report = shell_reports.of_claude_error(text)
+    elif type(details) is Details:
+        report = shell_reports.of_claude_success(
+            text,
+            transcript,
+            saved_to=text_of(details.persistedOutputPath) if details.persistedOutputPath else "",
+            start=details.stdout if isinstance(details.stdout, str) else "",
+            hid_failure=bool(details.hiddenRunFailure),
+        )
+        report.interrupted = details.interrupted is True and not report.partial
+    else:
+        report = shell_reports.of_claude_success(text, transcript)
+    result = Result.of(report)
+    if denial:
+        kind = str(denial)
+        stopped = refusals.CANCELLED if kind in ("interrupted", "cancelled") else refusals.RULE
+        result.refused = refusals.USER if kind.startswith("user") else stopped
+    return result
+
+
+def polled_task(tool: str, given: Any) -> str | None:
+    """The background task that a call asks after, also by reading its output file."""
+    if tool in _POLLS:
+        return dig(given, "task_id", of=str) or dig(given, "bash_id", of=str)
+    found = tool == "Read" and _TASK_FILE.search(dig(given, "file_path", of=str) or "")
+    return found[1] if found else None
+
+
+def of_poll(text: str, is_part: bool) -> Result:
+    """`is_part`: the call asked for only some lines.
+
+    "<status>failed</status> <exit_code>1</exit_code> <output>boom</output>" -> "boom", and 1
+    """
+    if not text.startswith(("<retrieval_status>", "<status>")):  # the output file, as it is so far
+        lines = _LINE_NUMBER.sub("", text.partition("<system-reminder>")[0])
+        return Result(lines, partial=True, cut=is_part, whole=True)
+    header = re.split(r"<(?:output|stdout|stderr)>", text, maxsplit=1)[0]
+    streams = ("output",) if text.startswith("<retrieval_status>") else ("stdout", "stderr")
+    printed = (text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip() for tag in streams)
+    output = re.sub(r"(?m)^\[stderr\] ", "", "\n".join(filter(None, printed)))
+    result = _ended(between(header, "status"), between(header, "exit_code"))
+    result.output, result.whole = output and f"{output}\n", streams == ("output",)
+    return result
+
+
+def of_notices(text: str, transcript: str) -> Iterator[Result]:
+    """The ends of the background commands that a ``<task-notification>`` tells of."""
+    for notice in text.split("<task-notification>")[1:]:
+        summary, task = between(notice, "summary"), between(notice, "task-id")
+        if not (task and summary.startswith("Background command")):
+            continue
+        code = re.search(r"exit code (\d{1,9})[^\"]*+\Z", summary[-300:])
+        result = _ended(between(notice, "status"), code[1] if code else "")
+        saved = saved_outputs.of_claude_code(between(notice, "output-file"), transcript)
+        result.output, result.cut, result.whole = saved or "", saved is None, True
+        result.process = task
+        yield result
+
+
+def _ended(status: str, code: str) -> Result:
+    if status in _STOPPED:
+        return Result(refused=refusals.CANCELLED)
+    if status not in ("completed", "failed"):
+        return Result(partial=True)
+    if re.fullmatch(r"-?\d{1,9}", code):
+        return Result(exit_code=int(code), error=code != "0")
+    return Result(exit_code=int(status == "failed"), error=status == "failed")
+
+
+def between(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

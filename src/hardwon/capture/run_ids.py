@@ -1,0 +1,49 @@
+"""What goes into the id of a run that is read from a transcript.
+
+People's corrections, feedback and forgettings hang on these ids, so a transcript must give the
+same ones in every release. Nothing here may change, however the reading of prompts improves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from hardwon.capture.events import Event, Result
+from hardwon.text import markers
+
+_LEFT_OUT = """system-reminder ide_opened_file ide_selection ide_diagnostics hook_context
+    session_context environment_context user_instructions user-prompt-submit-hook
+    system_instruction""".split()
+_UNCOUNTED = (
+    *("<local-command-", "<bash-", "<task-notification>", "<subagent_notification>", "<skill>"),
+    *("<teammate-message", "<turn_aborted>", "<hook_prompt", "<user_action>"),
+    *("<user_shell_command>", "# AGENTS.md instructions for", "Caveat: The messages below were g"),
+    *("This session is being continued from a previous", "Operation stopped by hook"),
+    *("Stop hook feedback:", "Base directory for this skill:"),
+)
+_RESULT_FIELDS = ("output", "id", "exit_code", "error", "refused", "partial", "at")
+
+
+def of_prompt(text: str) -> str:
+    """The part of a prompt that enters its run's id. Empty if the prompt is not counted."""
+    text = markers.strip(text)
+    for tag in _LEFT_OUT if "<" in text else ():
+        before, *blocks = text.split(f"<{tag}>")
+        after = (block.partition(f"</{tag}>") for block in blocks)
+        text = before + "".join(rest if end else f"<{tag}>{inside}" for inside, end, rest in after)
+    text = text.strip()
+    return "" if text.startswith(_UNCOUNTED) or text in ("exit", "quit") else text[:200]
+
+
+def of_opening(events: Sequence[Event]) -> str:
+    """The first events of a conversation that has no id, as they enter the one made for it."""
+    return f"[{', '.join(map(_spelled, events))}]"
+
+
+def _spelled(event: Event) -> str:
+    if not isinstance(event, Result):
+        return repr(event)
+    fields = structs.asdict(event) | {"refused": False, "partial": False}
+    return f"Result({', '.join(f'{name}={fields[name]!r}' for name in _RESULT_FIELDS)})"
