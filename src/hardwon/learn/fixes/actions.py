@@ -23,6 +23,7 @@ _INCLUDED_IN = {"build": "test", "format": "lint"}
 _INSTALL_VERBS = ("install", "i", "add", "get", "require", "package")
 # A version after a package's name: `@20`, `==1.2`, `:2.0`, `[extra]`.
 _PIN = r"(?<=.)[@=<>~!:\[].*+"
+_TRIAL = r"(?i)^/tmp/|(?:^|[/_-])(?:test|debug|repro\w*+|verify|check|demo|scratch|tmp)[_.-][^/]*+$"
 # Git commands after which other code is on disk.
 _SWAPS_CODE = r"\bgit (?:-C \S++ )?(?:stash(?! list| show)|switch|checkout(?! -b)|reset --hard)"
 
@@ -148,6 +149,16 @@ def is_variant(failed: str, later: str) -> bool:
     if selects_more(failed, later) or skips_more(failed, later):
         return False
     return _subjects(old) == _subjects(new) and bool(_subjects(old) or old.program == new.program)
+
+
+@lru_cache(maxsize=256)
+def trial_script(action: str) -> str:
+    """The name of the throwaway script that an action runs, such as ``repro_bug.py``, if any."""
+    for part in work(action)[-1:]:
+        for script in commands.operands(part)[:1] if commands.interprets(part) else ():
+            if re.search(_TRIAL, script) and not re.search(r"(?:^|/)(?:tests?|scripts)/", script):
+                return base_name(script)
+    return ""
 
 
 def swaps_code(action: str) -> bool:

@@ -50,6 +50,9 @@ def correction(failed: str, error: str, later: str) -> Remedy | None:
         return None
     if actions.only_adds_commands(failed, later) or actions.starts_rewriting(failed, later):
         return None
+    is_passing = actions.trial_script(failed) or commands.role(failed) == "look"
+    if is_passing and (symptoms.is_missing_file(error) or "no matches found" in error):
+        return None  # it only tells which folder the shell was in
     if culprit := drops_culprit(failed, error, later):
         if ("cd", culprit) in pairwise(before):
             return _other_folder(failed, later, culprit)

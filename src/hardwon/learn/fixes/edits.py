@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from hardwon.learn.fixes import actions
 from hardwon.learn.fixes.changes import Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
@@ -81,12 +82,16 @@ def remedy(made: Sequence[Change], error: str, failed: Step, *, is_alone: bool) 
     """`is_alone`: nothing but these edits can have cured the error."""
     clues = _Clues(error, failed)
     ranked = sorted(_net(made, failed), key=clues.weight, reverse=True)
-    if not ranked:
+    # Nobody will run the agent's own throwaway script again.
+    trial = actions.trial_script(failed.action) if failed.tool else ""
+    if not ranked or any(base_name(file) == trial for file in ranked[0].files):
         return None
+    if symptoms.stage(error) == symptoms.LAUNCHING:  # no source had been read yet
+        is_alone = is_alone and all(map(sets_something, ranked))
     choose = _for_behaviour if clues.is_runtime else _for_source
     named, shown = choose(ranked, clues, is_alone)
     shown = [edit for edit in shown if edit.lines][:EDITS_SHOWN]
-    if clues.is_runtime and shown and not _shows_a_cure(shown, is_all=len(ranked) == 1):
+    if clues.is_runtime and shown and not _shows_a_cure(shown, clues, is_all=len(ranked) == 1):
         return None
     # A program may report an edit by its file alone; of a transcript's, the lines are known.
     return _worded(named, shown, clues) if shown or (named and failed.tool is None) else None
@@ -183,14 +188,14 @@ def _for_behaviour(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choic
         for edit in ranked
         if clues.weight(edit) >= _NAMED or not all(re.match(_IMPORT, line) for line in edit.lines)
     ]
-    shown = [edit for edit in weighty if not edit.is_cut]
-    return ranked, shown if 2 * len(shown) > len(weighty) else []
+    return ranked, [] if any(edit.is_cut for edit in weighty) else weighty
 
 
-def _shows_a_cure(shown: Sequence[Change], *, is_all: bool) -> bool:
-    """A stray bracket cures no behaviour; nor, among other work, does striking out a complaint."""
+def _shows_a_cure(shown: Sequence[Change], clues: _Clues, *, is_all: bool) -> bool:
+    """A stray bracket cures no behaviour; nor does a deletion, unless alone and pointed at."""
     signs = {line[0] for edit in shown for line in edit.lines if any(map(str.isalnum, line))}
-    return bool(signs) and (is_all or signs != {"-"})
+    is_pointed = is_all and clues.weight(shown[0]) >= _NAMED
+    return bool(signs) and (is_pointed or signs != {"-"})
 
 
 def _net(made: Sequence[Change], failed: Step) -> list[Change]:

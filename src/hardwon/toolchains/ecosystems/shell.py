@@ -89,6 +89,7 @@ SHELL = Tool(
             topic="environment",
             advice="Only compile for another platform, and don't run or test for it",
         ),
+        Phrase("parse near", r"parse error near", "zsh:1: parse error near `time'", topic="usage"),
         Phrase("cd", r"can't cd to", "sh: 1: cd: can't cd to nope", topic="missing_file"),
         Phrase(
             "unbound variable",
