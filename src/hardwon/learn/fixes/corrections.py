@@ -171,6 +171,8 @@ def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remed
     is_here = replacement in (".", "./...") and not symptoms.has_ending(culprit)
     if symptoms.is_missing_file(error) and _resemblance(culprit, replacement) < 0.9 and not is_here:
         return None  # another file altogether says nothing of the one that was wanted
+    if symptoms.is_missing_file(error) and _is_from_below(culprit, replacement):
+        return None
     if _is_other_job(failed, later, culprit, replacement):
         return None
     if replacement:
@@ -182,6 +184,11 @@ def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remed
         return None
     # To leave out what was to be worked on is to give up.
     return None if culprit in _targets(failed) else correcting([(old, ())], later)
+
+
+def _is_from_below(path: str, later: str) -> bool:
+    """Whether a path only had to change because the shell was in a subfolder at the time."""
+    return later.startswith("../") or path.endswith("/" + later.removeprefix("./"))
 
 
 def _is_other_task(failed: str, later: str, culprit: str) -> bool:

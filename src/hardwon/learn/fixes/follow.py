@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hardwon.learn.fixes import actions
 from hardwon.learn.fixes.course import Course
-from hardwon.learn.fixes.trail import Trail
+from hardwon.learn.fixes.trail import DELEGATES, Trail
 from hardwon.records import Step
 from hardwon.toolchains import commands, failures, symptoms
 
@@ -73,7 +73,9 @@ def _note_late_tries(untried: Sequence[Course], steps: Sequence[Step]) -> None:
 
 
 def _is_slip(step: Step, role: str) -> bool:
-    """Whether a host's own editor or viewer complained, which teaches nothing."""
+    """Whether a host's own editor, viewer or sub-agent complained, which teaches nothing."""
+    if (step.tool or "").lower() in DELEGATES:
+        return True
     return role == "edit" or (role == "look" and step.action.startswith(f"{step.tool} "))
 
 

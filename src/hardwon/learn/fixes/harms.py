@@ -45,6 +45,8 @@ def marked(remedy: Remedy | None, made: Sequence[Change], error: str) -> Remedy 
     harmful = [change for change in made if change.harm and _may_have_helped(change, error)]
     if not harmful or (remedy and _supplies(remedy, error)):
         return remedy and remedy.replace(warning=remedy.warning or of_text(remedy.text))
+    if remedy is None and any(not change.command and not change.harm for change in made):
+        return None  # it was one step in a piece of work
     text = remedy.text if remedy else ""
     unsaid = [change for change in harmful if change.harm != of_text(text)]
     ran = list(dict.fromkeys(change.command for change in unsaid if change.command))

@@ -19,6 +19,8 @@ _PREPARES = (
     r"(?i)migrat|generate|codegen|install|setup|seed|clean|cache|login|activate|start"
     r"|\b(?:up|init|gen|build|pull|fetch|rebase|sync|update|upgrade|export|source|create\w*+)\b"
 )
+# A variable that the agent had set for itself, and that the next one does not have.
+_OWN_VARIABLE = r"\$\{?[a-z?]"
 
 
 def remedy(
@@ -69,12 +71,15 @@ def _could_cure(change: Change, error: str, failed: Step) -> bool:
     command = change.command
     if command in failed.output:
         return True
+    if re.search(_OWN_VARIABLE, command):
+        return False
+    is_same_tool = parts(command)[0].program in (part.program for part in parts(failed.action))
     if change.rewrites:
+        is_checker = commands.check_kind(failed.action) in ("lint", "format")
         is_style = symptoms.stage(error) == symptoms.STYLE
-        return is_style or commands.check_kind(failed.action) in ("lint", "format")
+        return is_style or (is_checker and (is_same_tool or not symptoms.topic(error)))
     if change.is_chore:
         # A commit does help `git checkout`, and a new folder a program that writes there.
-        is_same_tool = parts(command)[0].program in (p.program for p in parts(failed.action))
         if change.moves_files:
             return not symptoms.is_about_code(error) or _is_named(command, error, failed.output)
         return is_same_tool and not commands.check_kind(failed.action)

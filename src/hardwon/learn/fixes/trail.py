@@ -16,7 +16,7 @@ PATIENCE = 40
 """Steps, other than looks, after which a pass is no longer put down to what came between."""
 CORRECTION_PATIENCE = 6
 
-_DELEGATES = ("task", "agent", "spawn_agent")
+DELEGATES = ("task", "agent", "spawn_agent")
 
 
 class Trail:
@@ -77,7 +77,7 @@ class Trail:
             self._fail_otherwise(at, step, error)
         elif role == "other" and self.role != role and step.role:
             # A tool's call only compares with another.
-            if (step.tool or "").lower() in _DELEGATES:
+            if (step.tool or "").lower() in DELEGATES:
                 self._note([changes.UNSEEN])
         elif role == "edit" or not self._is_tried_again(at, step):
             self._note(self._made_by(step, role))
@@ -177,7 +177,8 @@ class Trail:
 
     def _evasion(self, step: Step) -> Remedy | None:
         """The harmful change with which a step does the failed job, as by adding ``--force``."""
-        if not actions.is_same_job(self.failed.action, step.action):
+        is_conflict = symptoms.topic(self.course.error) == "conflict"
+        if is_conflict or not actions.is_same_job(self.failed.action, step.action):
             return None
         then, now = (actions.spell(actions.work(s.action)[-1]) for s in (self.failed, step))
         if then == now or not (why := harms.of_change(then, now)):
@@ -297,10 +298,13 @@ class Trail:
         return [change for change in changes.made_by(step, role) if change not in own]
 
     def _preparations(self, step: Step) -> list[Change]:
-        """What a step changes besides running the check again."""
-        checks = {part.typed for part in actions.work(step.action)[-1:]}
+        """What a step changes before it runs the check again, or by running it with ``--fix``."""
+        work = actions.work(step.action)
+        programs = {part.program for part in self.suspects}
+        at = max((n for n, p in enumerate(work) if p.program in programs), default=len(work) - 1)
+        rest = {part.typed for part in work[at:]}
         made = self._made_by(step, "command")
-        return [change for change in made if change.rewrites or change.command not in checks]
+        return [change for change in made if change.rewrites or change.command not in rest]
 
     def _correction(self, step: Step) -> Remedy | None:
         """The change from the action as it was first typed, and not from some attempt since."""
