@@ -168,7 +168,7 @@ def swaps_code(action: str) -> bool:
 def is_same_job(failed: str, later: str) -> bool:
     """Whether two actions end in the same program and subcommand, such as ``git push``."""
     before, after = work(failed)[-1:], work(later)[-1:]
-    return bool(before and after) and _scope(before[0])[0] == _scope(after[0])[0]
+    return [_scope(part)[0] for part in before] == [_scope(part)[0] for part in after]
 
 
 def only_adds_commands(failed: str, later: str) -> bool:

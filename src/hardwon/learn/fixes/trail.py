@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from hardwon.learn.fixes import actions, changes, companions, corrections, harms, remedies, wording
@@ -178,7 +179,8 @@ class Trail:
     def _evasion(self, step: Step) -> Remedy | None:
         """The harmful change with which a step does the failed job, as by adding ``--force``."""
         is_conflict = symptoms.topic(self.course.error) == "conflict"
-        if is_conflict or not actions.is_same_job(self.failed.action, step.action):
+        is_same_job = self.suspects and actions.is_same_job(self.failed.action, step.action)
+        if is_conflict or not is_same_job:
             return None
         then, now = (actions.spell(actions.work(s.action)[-1]) for s in (self.failed, step))
         if then == now or not (why := harms.of_change(then, now)):
@@ -247,7 +249,10 @@ class Trail:
         """A change that the error outlived may yet have taken effect late, as a server's start."""
         made = [*self.changes, *(change for change in self.earlier if change.command)]
         is_alone = all(change.is_chore for change in made) and self.gone_at is None
-        return is_alone and not self.is_muddled and self._is_unchanged(step)
+        # A permission is given outside the steps, as when a user lets a command leave its sandbox.
+        was_allowed = re.search(r"(?i)not permitted|denied", self.course.error) is not None
+        is_same = self._is_unchanged(step) and actions.is_same_job(self.first.action, step.action)
+        return is_alone and is_same and not (self.is_muddled or was_allowed)
 
     def _cure(self, step: Step, corrected: Remedy | None, *, is_same: bool) -> Remedy | None:
         if self.turn and corrections.holds_in(self.turn, step.action):
