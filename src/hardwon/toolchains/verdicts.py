@@ -195,6 +195,10 @@ def _complains(line: Sequence[Part], output: str, exit_code: int | None) -> bool
     for text in (first, *others) if exit_code != 0 else (first,):
         if text.startswith(speakers) and (failures.reads_as_trouble(text) or symptoms.topic(text)):
             return True
-    # A program with subcommands opens with its complaint, if it has one.
+    # A database's client opens with its complaint, if it has one.
+    clients = [tool for tool in map(commands.tool_of, line) if tool.looks_if]
+    if clients and any(rule.tool in clients for rule in outputs.read(first).causes.values()):
+        return True
+    # So does a program with subcommands.
     has_verbs = any(map(commands.has_verbs, line))
     return has_verbs and failures.reads_as_trouble(first) and bool(outputs.read(first).causes)

@@ -154,7 +154,7 @@ COMPOSE = Tool(
         Cause(
             "error interpolating",
             r"error while interpolating ",
-            "error while interpolating services.web.image: required variable TAG is missing a value",
+            "error while interpolating services.web.image: required variable TAG is missing",
             topic="environment",
         ),
         Cause(

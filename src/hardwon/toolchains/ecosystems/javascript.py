@@ -86,15 +86,22 @@ NODE = Tool(
         Phrase(
             "referenceerror",
             r"ReferenceError: (?P<name>[\w$]++) is not defined",
-            "ReferenceError: require is not defined in ES module scope, you can use import instead",
+            "ReferenceError: price is not defined",
             topic="compile",
         ),
         Phrase(
-            "export|exported",
-            r"(?:export named|no exported member(?: named)?|no matching export .{1,200} for import"
-            r"|^export) ['\"](?P<name>[\w$]++)",
+            "require scope",
+            r"require is not defined in ES module scope",
+            "ReferenceError: require is not defined in ES module scope, you can use import instead",
+            topic="import",
+            advice="Use `import` and not `require`, or give the script the ending `.cjs`",
+        ),
+        Phrase(
+            "export",
+            r"(?:export named|no matching export .{1,200} for import|^export)"
+            r" ['\"](?P<name>[\w$]++)",
             "SyntaxError: The requested module 'node:fs' does not provide an export named 'total'",
-            topic="compile",
+            topic="import",
         ),
         Phrase(
             "unexpected|expected|unterminated",
@@ -115,7 +122,7 @@ NODE = Tool(
             "cannot find",
             r"^(?:[Ee]rror(?: \[\w++\])?: )?Cannot find (?:module|package) (\S++)"
             r"(?: (?:imported )?from .*+)?$",
-            "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'left-pad' imported from /shop/a.mjs",
+            "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'left-pad' imported from /a.mjs",
             to=r"Cannot find module \1",
             result="Cannot find module 'left-pad'",
         ),

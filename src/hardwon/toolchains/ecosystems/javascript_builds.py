@@ -19,7 +19,7 @@ VITE = Tool(
         Cause(
             "failed resolve import",
             r"(?:Error: )?(?:\[vite\]:? \w++ f|F)ailed to resolve import ",
-            'Error: [vite]: Rolldown failed to resolve import "left-pad" from "/shop/src/index.js".',
+            'Error: [vite]: Rolldown failed to resolve import "left-pad" from "/shop/index.js".',
         ),
         Cause(
             "missing export|parse error|unresolved",

@@ -60,6 +60,12 @@ TSC = Tool(
             "src/cart.ts(4,23): error TS2304: Cannot find name 'price'.",
             topic="compile",
         ),
+        Phrase(
+            "exported member",
+            r"has no exported member(?: named)? '(?P<name>[\w$]++)",
+            "src/cart.ts(2,9): error TS2305: Module '\"./b\"' has no exported member 'nope'.",
+            topic="compile",
+        ),
         # Mismatches of types and counts, and values that may be missing.
         Phrase(
             "ts",
@@ -264,9 +270,9 @@ OXLINT = Tool(
         Rewrite(
             "x|×",
             r"^  [x×] (.++)\n ++(?:,-|╭─)\[(\S+:\d++:\d++)\]$",
-            "  x Unexpected token\n   ,-[src/bad.js:1:10]",
+            "  x eslint(no-debugger): `debugger` statement is not allowed\n   ,-[src/cart.js:2:19]",
             to=r"\2: \1",
-            result="src/bad.js:1:10: Unexpected token",
+            result="src/cart.js:2:19: eslint(no-debugger): `debugger` statement is not allowed",
         ),
         Passed(
             "found errors",

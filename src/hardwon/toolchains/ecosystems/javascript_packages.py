@@ -46,7 +46,8 @@ NPM = Tool(
         ),
         Cause(
             "notarget|npm not found",
-            rf"{_NPM} (?:notarget No matching version found for (?P<name>@?[^\s@]++)|404 Not Found)",
+            rf"{_NPM} (?:notarget No matching version found for (?P<name>@?[^\s@]++)"
+            r"|404 Not Found)",
             "npm error notarget No matching version found for is-number@99.",
             topic="missing_package",
         ),
@@ -67,6 +68,13 @@ NPM = Tool(
             rf"{_NPM}(?:$| (?:errno|path|syscall|command|workspace|location|signal|Exit status"
             r"|Failed at the|This is probably|gyp info)\b|  )",
             "npm error syscall open",
+        ),
+        Phrase(
+            "unsupported workspace",
+            r"Unsupported URL Type \"workspace:",
+            'npm error Unsupported URL Type "workspace:": workspace:*',
+            topic="environment",
+            advice="Install with the package manager whose lock file the project has, not with npm",
         ),
         Detail(
             "npm error|npm err",
@@ -256,7 +264,7 @@ TURBO = Tool(
     complains=True,
     rules=[
         Label(
-            "cache miss|cache hit|cache bypass|run failed|tasks successful|test|build|lint|typecheck",
+            "cache|run failed|tasks successful|test|build|lint|typecheck",
             r"^(?://|@[\w.-]++/[\w.-]++|[a-z][\w-]*+)(?:[:#][a-z][\w-]*+)++:(?: |$)",
             "@shop/cart:test:unit: error: expect(received).toBe(expected)",
             to="",

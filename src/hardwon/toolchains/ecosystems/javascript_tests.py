@@ -190,9 +190,9 @@ BUN_TEST = Tool(
         Rewrite(
             "test timed out",
             r"^  \^ (?=this test timed out|a \w++/\w++ hook timed out)",
-            "  ^ this test timed out after 20ms.",
+            "(fail) slow [20.89ms]\n  ^ this test timed out after 20ms.",
             to="error: ",
-            result="error: this test timed out after 20ms.",
+            result="(fail) slow [20.89ms]\nerror: this test timed out after 20ms.",
         ),
         Rewrite(
             "pass fail",
@@ -254,7 +254,8 @@ NODE_TEST = Tool(
             "failuretype name",
             r"^ ++error: (?:\|-\n ++(.++)|['\"](.*)['\"])\n(?:(?! *+\.\.\.$).*+\n){0,40}?"
             r" ++name: '(\w++)'$",
-            "  failureType: 'testCodeFailure'\n  error: |-\n    Expected values to be strictly equal:\n"
+            "  failureType: 'testCodeFailure'\n  error: |-\n"
+            "    Expected values to be strictly equal:\n"
             "  code: 'ERR_ASSERTION'\n  name: 'AssertionError'",
             to=r"\3: \1\2",
             result="  failureType: 'testCodeFailure'\n"

@@ -58,7 +58,7 @@ SHELL = Tool(
         ),
         Phrase(
             "not found",
-            r"(?<!\S)(?P<name>[^\s:]++): (?:command )?not found$",
+            r"(?:^|: )(?P<name>[^\s:\"]++): (?:command )?not found$",
             "sh: 1: jq: not found",
             topic="missing_program",
         ),

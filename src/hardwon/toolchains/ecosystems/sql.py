@@ -17,12 +17,19 @@ SQL = Tool(
     "sql",
     samples_from="SQLite 3.40, PostgreSQL 18.6, MySQL 9.6 and DuckDB 1.5",
     rules=[
+        # It has no topic, since either a migration has not run or the query has a wrong name.
         Phrase(
-            "table|relation|column|database|role",
-            r"(?:no such (?:table|column): |unknown (?:column|database) '|has no column named "
-            r"|(?:relation|column|database|role|table(?: with name)?) ['\"]?"
-            r"(?=\S++ does(?: not|n't) exist))(?P<name>[\w.]++)",
+            "table|relation|column",
+            r"(?:no such (?:table|column): |unknown column '|has no column named "
+            r"|(?:relation|column|table(?: with name)?) ['\"]?(?=\S++ does(?: not|n't) exist))"
+            r"(?P<name>[\w.]++)",
             "Error: in prepare, no such table: orders",
+            topic="",
+        ),
+        Phrase(
+            "database|role",
+            r"(?:unknown database '|(?:database|role) \"(?=\S++ does not exist))(?P<name>[\w-]++)",
+            "ERROR 1049 (42000) at line 1: Unknown database 'nope'",
             topic="environment",
         ),
         Phrase(
@@ -74,8 +81,7 @@ SQLITE = Tool(
         Cause(
             "prepare|stepping|parse error|runtime error|open database",
             r"Error: (?:in prepare,|stepping,|unable to open database) "
-            r"|(?:Parse|Runtime) error(?: near line \d++| in \w++ command line argument)?: (?=[a-zA-Z])"
-            r"(?!syntax error,)",
+            r"|(?:Parse|Runtime) error near line \d++: ",
             "Parse error near line 1: no such column: b",
         ),
         Noise("error here", r"\^--- error here|error here ---\^", "^--- error here"),
@@ -106,7 +112,7 @@ PSQL = Tool(
         ),
         Cause(
             "error",
-            r"ERROR:  \S",
+            r"ERROR:  \S|ERROR: (?:relation|column) \"",
             'ERROR:  duplicate key value violates unique constraint "t_pkey"',
             rank="error",
         ),
@@ -156,7 +162,7 @@ MYSQL = Tool(
         Phrase(
             "can connect",
             r"can't connect to (?:local )?(?:mysql )?server",
-            "ERROR 2002 (HY000): Can't connect to local MySQL server through socket '/shop/my.sock'",
+            "ERROR 2002 (HY000): Can't connect to local MySQL server through socket 'my.sock'",
             topic="unreachable",
         ),
         Detail(
@@ -216,7 +222,8 @@ PRISMA = Tool(
     ],
     harms=[
         Harm(
-            r"^prisma migrate reset\b|^drizzle-kit push .*--force| --(?:accept-data-loss|force-reset)\b",
+            r"^prisma migrate reset\b|^drizzle-kit push .*--force"
+            r"| --(?:accept-data-loss|force-reset)\b",
             "npx prisma db push --accept-data-loss",
             reason="deletes data from a database",
             harmless="npx prisma migrate deploy",
