@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hardwon import lookup
-from hardwon.capture import prompts, refusals, tools
+from hardwon.capture import calls, prompts, refusals, tools
 from hardwon.capture.readers import every_reader
 from hardwon.learn import absorb
 from hardwon.records import Run, Step
@@ -69,10 +69,10 @@ def rejudged(step: Step, *, was_read: bool) -> Step:
     if step.unknown or step.refused or tools.is_ours(step.action):
         return step
     in_shell = tools.is_shell(step)
-    if step.output == tools.NO_RESULT:
+    if step.output == calls.NO_RESULT:
         step.unknown, step.role = True, commands.role(step.action) if in_shell else step.role
     elif (step.failed or step.role == "other") and (why := refusals.kind(step.output)):
-        tools.not_carried_out(step, why, step.output, ())
+        calls.not_carried_out(step, why, step.output, ())
     elif in_shell and step.role == "other" and was_read:  # it was still running
         step.unknown, step.role = True, commands.role(step.action)
     elif step.failed:
