@@ -92,10 +92,12 @@ class Journal(Base):
         Args:
             max_tokens: The most tokens, at four characters each. Default: 800.
         """
+        from hardwon.learn.playbook import paraphrases
         from hardwon.work.orient import orient
 
         if max_tokens is not None:
             limits.check_count("max_tokens", max_tokens)
+        paraphrases.catch_up(self._context)
         return orient(self._context, max_tokens)
 
 

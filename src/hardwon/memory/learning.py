@@ -135,8 +135,9 @@ class Learning(Base):
         A line is a note, so it can be rated, edited and forgotten. What the project's AGENTS.md,
         CLAUDE.md or GEMINI.md already says is left out.
         """
-        from hardwon.learn.playbook import reading
+        from hardwon.learn.playbook import paraphrases, reading
 
+        paraphrases.catch_up(self._context)
         return reading.playbook(self._context)
 
     def write_playbook(self, file: str | os.PathLike[str]) -> bool:

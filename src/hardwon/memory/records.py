@@ -168,8 +168,12 @@ class Records(Base):
         A search does this by itself for up to 5,000 records. `progress` is told how many are done,
         and of how many. Raises if the ``semantic`` extra or its model cannot be had.
         """
+        from hardwon.learn.playbook import paraphrases
+
         db = self._context.db
-        return semantic.catch_up(db, semantic.load(db.settings.model), progress=progress)
+        model = semantic.load(db.settings.model)
+        paraphrases.link(db, model)
+        return semantic.catch_up(db, model, progress=progress)
 
     @retried
     def recall(

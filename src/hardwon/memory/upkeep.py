@@ -9,6 +9,7 @@ from typing import Any
 from hardwon import settings
 from hardwon.errors import InvalidInput
 from hardwon.learn.absorb import relearn
+from hardwon.learn.playbook import paraphrases
 from hardwon.lookup import Moment
 from hardwon.memory.base import Base
 from hardwon.recall import semantic
@@ -105,5 +106,6 @@ class Upkeep(Base):
             relearn(db)
         db.purge()
         if model := semantic.usable_model(self._context):
+            paraphrases.link(db, model)
             semantic.catch_up(db, model)
         return count

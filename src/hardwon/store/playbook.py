@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.store import records
@@ -11,10 +12,10 @@ from hardwon.store.table import Table
 
 SIGHTINGS = Table(
     "sightings",
-    ("run", "topic", "session", "created", "lasting", "data"),
+    ("run", "topic", "session", "created", "lasting", "data", "model"),
     key=("run", "topic"),
     json=("data",),
-    ids=("run", "topic", "session", "created", "lasting"),
+    ids=("run", "topic", "session", "created", "lasting", "model"),
 )
 LINES = Table(
     "playbook_lines", ("id", "project", "topic", "watches"), ids=("id", "topic", "watches")
@@ -40,12 +41,12 @@ def clear(db: Database) -> None:
 def latest(db: Database, topic: str, most: int, *, lasting: bool = False) -> list[Row]:
     """The newest sightings of a topic, newest first, each with its run's `project`."""
     rows = db.rows(
-        "SELECT run, sightings.session, sightings.created, sightings.data, project"
+        "SELECT run, sightings.session, sightings.created, sightings.data, alike, project"
         f" {_STANDING} AND topic = :topic{' AND lasting = 1' if lasting else ''}"
         f" {_NEWEST_FIRST} LIMIT {most:d}",
         topic=topic,
     )
-    return [SIGHTINGS.decode(row) for row in rows]
+    return [SIGHTINGS.decode(row) | {"alike": json.loads(row["alike"] or "[]")} for row in rows]
 
 
 def latest_sessions(db: Database, topic: str, most: int) -> list[tuple[int, str]]:
@@ -54,6 +55,48 @@ def latest_sessions(db: Database, topic: str, most: int) -> list[tuple[int, str]
         f"SELECT sightings.created, sightings.session {_STANDING} AND topic = :topic"
         f" {_NEWEST_FIRST} LIMIT {most:d}",
         topic=topic,
+    )
+
+
+def unembedded_topics(db: Database, model: str) -> list[str]:
+    """The topics with wishes that this model has not embedded."""
+    return db.column(
+        "SELECT topic FROM sightings WHERE model < :model"
+        " UNION SELECT topic FROM sightings WHERE model > :model",
+        model=model,
+    )
+
+
+def with_vectors(db: Database, topic: str, most: int) -> list[Row]:
+    """The newest sightings of a topic. `stored` is the text of their `data`."""
+    rows = db.rows(
+        "SELECT run, sightings.created, sightings.data, sightings.data AS stored, model, vectors"
+        f" {_STANDING} AND topic = :topic {_NEWEST_FIRST} LIMIT {most:d}",
+        topic=topic,
+    )
+    return [SIGHTINGS.decode(row) | {"vectors": bytes(row["vectors"] or b"")} for row in rows]
+
+
+def save_vectors(db: Database, topic: str, model: str, rows: Sequence[Row]) -> None:
+    """Keep the `vectors` and `alike` of some sightings, unless their runs have changed since."""
+    db.execute_many(
+        "UPDATE sightings SET model = :model, vectors = :vectors, alike = :alike"
+        " WHERE run = :run AND topic = :topic AND data = :stored",
+        [
+            {name: row[name] for name in ("run", "vectors", "stored")}
+            | {"topic": topic, "model": model, "alike": json.dumps(row["alike"])}
+            for row in rows
+        ],
+    )
+
+
+def excuse_from_embedding(db: Database, topic: str, before: int) -> None:
+    """Drop the vectors of the sightings that are too old to be compared, and ask for none."""
+    db.execute(
+        "UPDATE sightings SET model = NULL, vectors = NULL"
+        " WHERE topic = :topic AND model IS NOT NULL AND created <= :before",
+        topic=topic,
+        before=before,
     )
 
 

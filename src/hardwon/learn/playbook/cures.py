@@ -20,6 +20,7 @@ PATIENCE = 8
 LONGEST = 80
 
 _NEVER_FIRST = ("git", "gh", "curl", "rm", "mv", "kill", "pkill", "killall", "chmod", "chown")
+_CLEARS_AWAY = {"down", "stop", "kill", "rm", "prune", "reset", "drop", "delete", "destroy"}
 _CHECKS_BY_TOPIC = {
     "lint": ("lint",),
     "format": ("format", "lint"),
@@ -181,6 +182,7 @@ def _could_help(part: Part, topic: str) -> bool:
         return topic.startswith("missing") or topic in ("environment", "compile")
     # Such as starting a server or generating code; but no trial, and nothing that clears away.
     is_trial = commands.interprets(part) or part.program in _NEVER_FIRST
+    is_trial |= not _CLEARS_AWAY.isdisjoint(part.arguments)
     return topic in ("unreachable", "environment", "missing_package") and not is_trial
 
 

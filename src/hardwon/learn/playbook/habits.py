@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from hardwon.learn.playbook import hazards, wishes
 from hardwon.learn.playbook import vocabulary as words
 from hardwon.learn.playbook.drafts import Draft, Sighting
 from hardwon.learn.playbook.wishes import ASK, CORRECTION, RULE, Wish
+from hardwon.records import derived_id
 from hardwon.text import everyday
 
 LEAST_SESSIONS = {ASK: 3, CORRECTION: 2, RULE: 1}
@@ -37,18 +38,26 @@ class _Said:
         self.subjects = subjects(wish)
         self.replaces: list[_Said] = []
         """The earlier wishes that this one overturned."""
+        self.alike: set[_Said] = set()
+        """Those that mean the same in other words."""
 
 
-def drafts(seen: Sequence[Sighting], claimed: Callable[[Iterable[str]], set[str]]) -> list[Draft]:
+def drafts(
+    seen: Sequence[Sighting],
+    alike: Sequence[Sequence[str]],
+    claimed: Callable[[Iterable[str]], set[str]],
+) -> list[Draft]:
     """The habits in a project's sightings, which come newest first.
 
-    `claimed` picks the subjects whose lines somebody has edited, rated or forgotten. They take
-    their wishes first, so that such a line does not come back under another subject.
+    `alike` are pairs of digests of wishes that mean the same. `claimed` picks the subjects whose
+    lines somebody has edited, rated or forgotten. They take their wishes first, so that such a line
+    does not come back under another subject.
     """
     said = _standing([_Said(Wish(*w), sighting) for sighting in seen for w in sighting.data[::-1]])
+    _join(said, alike)
     groups: dict[str, list[_Said]] = {}
     for one in said:
-        for subject in one.subjects:
+        for subject in {subject for each in (one, *one.alike) for subject in each.subjects}:
             groups.setdefault(subject, []).append(one)
     groups = {subject: group for subject, group in groups.items() if _is_habit(group)}
     first = claimed(groups)
@@ -116,6 +125,16 @@ def _standing(said: list[_Said]) -> list[_Said]:
     return kept
 
 
+def _join(said: Sequence[_Said], alike: Sequence[Sequence[str]]) -> None:
+    by_digest: dict[str, list[_Said]] = {}
+    for one in said if alike else ():
+        by_digest.setdefault(derived_id(one.wish.text), []).append(one)
+    for digests in alike:
+        for one, other in product(*(by_digest.get(digest, [])[:_COMPARED] for digest in digests)):
+            one.alike.add(other)
+            other.alike.add(one)
+
+
 def _contraries(wish: Wish) -> set[str]:
     """The terms, one of which any opposite wish has."""
     rivals = {r for row in words.RIVALS if row.intersection(wish.wants) for r in row}
@@ -172,11 +191,16 @@ def _is_often(group: Sequence[_Said]) -> bool:
 
 def _sessions(group: Iterable[_Said]) -> int:
     """In how many sessions the wishes were made. The copies of one message count once."""
-    return len(set({one.wish.source or id(one): one.sighting.session for one in group}.values()))
+    firsts: dict[object, tuple[int, str]] = {}
+    for one in group:
+        source, place = one.wish.source or one, (one.sighting.created, one.sighting.session)
+        firsts[source] = min(firsts.get(source, place), place)
+    return len({session for _, session in firsts.values()})
 
 
 def _overlap(one: _Said, other: _Said) -> float:
-    return len(one.terms & other.terms) / len(one.terms | other.terms)
+    shared = len(one.terms & other.terms) / len(one.terms | other.terms)
+    return max(shared, SAME) if other in one.alike else shared
 
 
 def _is_same(one: _Said, other: _Said) -> bool:
@@ -199,6 +223,7 @@ def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
         one
         for one in spoken
         if sum(counts[term] < 2 for term in one.terms) <= len(one.terms) // 4
+        or _sessions([one, *one.alike]) > 1
         if one.wish.force != ASK or not re.search(_POINTS_BACK, one.wish.text)
     ]
     if not general and _sessions(one for one in group if not one.wish.opens) >= LEAST_SESSIONS[ASK]:

@@ -102,7 +102,8 @@ def _sightings(run: Run) -> Iterator[Row]:
         lasting = kind == "habit" and any(wish.force == wishes.RULE for wish in asked)
         for subject, data in subjects.items():
             topic = _topic(kind, run.project, subject)
-            yield row | {"topic": topic, "lasting": int(lasting), "data": data}
+            model = "" if kind == "habit" else None
+            yield row | {"topic": topic, "lasting": int(lasting), "data": data, "model": model}
 
 
 def _drafts(db: Database, topic: str) -> tuple[str | None, list[Draft]]:
@@ -120,7 +121,8 @@ def _drafts(db: Database, topic: str) -> tuple[str | None, list[Draft]]:
     project = rows[0]["project"]
     seen = [Sighting(row["run"], row["session"], row["created"], row["data"]) for row in rows]
     if kind == "habit":
-        return project, habits.drafts(seen, partial(_claimed, db, project))
+        alike = [pair for row in rows for pair in row["alike"]]
+        return project, habits.drafts(seen, alike, partial(_claimed, db, project))
     return project, checks.drafts(seen) if kind == "check" else traps.drafts(seen)
 
 

@@ -25,6 +25,8 @@ MOST_LINES = 40
 
 _OUTSIDE_THE_CODE = ("usage", "environment", "unreachable")
 _MUST_WORK = (*commands.CHECKS, "install")
+_HOOK_LABEL = r"(?i)^.{0,60}?\bhook\b[^:]{0,30}: (?:\[[^]]*+\]: )?"
+_NEEDS_APPROVAL = r"(?i)approv|requested permission"
 _NO_SUCH_TOOL = r"(?i)\bunknown\b|not found|no such|not available|does not exist|is disabled"
 
 
@@ -47,14 +49,19 @@ def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
 
 
 def _denial(step: Step) -> Found:
-    reason = quotes.error(step.output.strip().partition("\n")[0], 100)
-    said = set(re.findall(r"[\w-]++", reason.lower()))
     line = usage.work(step.action) or parts(step.action)
-    if not line or not reason:
+    message = step.output.strip().partition("\n")[0].replace(step.action.strip(), "…")
+    reason = quotes.error(re.sub(_HOOK_LABEL, "", message[:400]), 100)
+    # What only waits for somebody's approval is not forbidden.
+    if not line or not reason or re.search(_NEEDS_APPROVAL, reason):
         return
-    denied = max(line, key=lambda part: len(said.intersection(part.words)))
-    seen = {"form": "denial", "words": denied.words[:8], "error": reason}
-    yield f"denied {denied.program} {failures.signature(reason)}", seen
+    said = re.findall(r"[\w-]++", reason.lower())
+    denied = max(line, key=lambda part: len(set(said).intersection(part.words)))
+    is_tool = step.action.startswith(f"{step.tool} ")
+    seen = {"form": "denial", "words": denied.words[:12], "error": reason, "is_tool": is_tool}
+    own = set(re.findall(r"[\w-]++", step.action.lower()))
+    why = " ".join(word for word in said if word not in own)
+    yield f"denied {denied.program} {why}", seen
 
 
 def _false_alarm(step: Step) -> Found:
@@ -112,8 +119,8 @@ def _obstacle(
     if cure and cure.way == "swap":
         yield f"swap {cure.old}", seen | {"form": "swap", "heads": [cure.old]}
     for setting in usage.settings(f"{cure.new} x") if cure and cure.way == "set" else ():
-        own = {"form": "setting", "cure": Cure("set", setting)}
-        yield f"set {setting.partition('=')[0]}", seen | own
+        alone = {"form": "setting", "cure": Cure("set", setting)}
+        yield f"set {setting.partition('=')[0]}", seen | alone
     purposes = {commands.purpose(part) for part in suspects}
     if advice := symptoms.advice(error):
         yield f"advice {advice}", seen | {"advice": advice}

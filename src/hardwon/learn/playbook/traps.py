@@ -41,16 +41,15 @@ def drafts(seen: Sequence[Sighting]) -> list[Draft]:
 
 
 def _word_denial(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
-    shared = []
-    for words in zip(*(one.data["words"] for one in seen), strict=False):
-        if len(set(words)) > 1:
-            break
-        shared.append(words[0])
+    latest = seen[0].data
+    shared = [word for word in latest["words"] if all(word in one.data["words"] for one in seen)]
     command = " ".join(shared)
-    if not command or "`" in command:
+    # A host's tool is denied for certain files, and never altogether.
+    if len(shared) <= latest["is_tool"] or "`" in command or len(command) > cures.LONGEST:
         return None
-    text = f"Don't run `{command}`: a rule denies it ({seen[0].data['error']})"
-    return draft.replace(text=text, watches=command, patience=CERTAIN, rank=draft.sessions + 5)
+    verb = "call" if latest["is_tool"] else "run"
+    text = f"Don't {verb} `{command}`: a rule denies it ({latest['error']})"
+    return draft.replace(text=text, watches=command, patience=CERTAIN, rank=draft.rank + 5)
 
 
 def _word_alarm(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:

@@ -74,7 +74,7 @@ def settings(action: str) -> list[str]:
     """The variables that an action sets for its commands, as typed: ``CI=1``."""
     if "=" not in action:
         return []
-    found = []
+    found: list[str] = []
     for part in parts(action)[:MOST_PARTS]:
         words = part.words if part.program == "export" else _launch(part)
         found += filter(is_assignment, words if part.program else ())

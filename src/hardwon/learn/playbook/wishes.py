@@ -62,6 +62,7 @@ _CONTRAST = _pattern(r",? (?:instead of|rather than|and not|but not|without)\b|,
 _ALTERNATIVE = _pattern(r"[,;:—-]? (?=(?:(?:always|only|just|we) )?(?:use|run) )")
 _ONCE = _pattern(r"\b(?:for now|this time|this once|right now|today|for the moment)\b")
 _THIS_CASE = _pattern(r"\b(?:yet|for this|this one|it|that|them|these|those)$")
+_ON_TOP = _pattern(r"(?:\w++\W++){0,2}?(?:and|also|then)\b")
 _CONDITION = _pattern(r"(?:if|when|whenever|once|after|before|while|(?:every|each) time)\b")
 _JOINT = _pattern(
     r",? (?:and (?:then |also |afterwards )?|then |but )|, | (?=feel free to |can you |let'?s )"
@@ -71,7 +72,9 @@ _OCCASION = _pattern(
     r",? (?:so (?:that |we |i |it)|because |since |https?://|(?:for|to|on) (?:this|that|it)$"
     r"|(?:please|now|too|as well|for me|then|again)$)"
 )
-_STATEMENT = _pattern(r"\S++ (?:\w++ )?(?:is|are|was|were|has|seems?|feels?|looks?|fail\w*+)\b")
+_STATEMENT = _pattern(
+    r"\S++ (?:\w++ )?(?:is|are|was|were|has|should|must|seems?|feels?|looks?|fail\w*+)\b"
+)
 _COMPLAINT = _pattern(r"\b(?:fail|broke|error|red\b)")
 _REMINDER = _pattern(
     r"(?:why )?(?:did(?:n'?t)?|have(?:n'?t)?) you |(?:do we have|are there|is there) "
@@ -103,7 +106,7 @@ def of_run(run: Run) -> list[Wish]:
         # Nobody types a long task twice to the letter.
         source = derived_id(run.task) if len(run.task) > 50 else ""
         for at, wish in enumerate(of_message(run.task)):
-            is_task = not at and wish.force == ASK and run.task.find(wish.text) < 25
+            is_task = not at and _is_the_task(wish, run.task)
             found.append(wish._replace(opens=is_task, source=source if wish.force == ASK else ""))
     for text in run.followups:
         source = derived_id(text) if len(text) > 200 else ""
@@ -113,6 +116,18 @@ def of_run(run: Run) -> list[Wish]:
             found += of_message(step.output, corrects=True)
     strongest = sorted(found, key=lambda wish: (-wish.force, len(wish.wants)))[:MOST_WISHES]
     return [wish for wish in found if wish in strongest]
+
+
+def _is_the_task(wish: Wish, task: str) -> bool:
+    """Whether a run's first wish is work of its own.
+
+    Something asked on top of the last task may have been taken for a new one. It opens with "also"
+    or the like, or it is about nothing but a practice.
+    """
+    is_practice = len(wish.wants) <= 3 and not words.PRACTICES.isdisjoint(wish.wants[-1:])
+    is_practice |= len(wish.wants) <= 5 and not words.SUBJECTS.isdisjoint(wish.wants)
+    is_opening = task.find(wish.text) < 25 and not _ON_TOP.match(task)
+    return wish.force == ASK and is_opening and not is_practice
 
 
 def of_message(message: str, *, corrects: bool = False) -> list[Wish]:
@@ -220,6 +235,8 @@ def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
 
 
 def _of_clause(condition: str, clause: str, *, lasts: bool, corrects: bool) -> Wish | None:
+    if here := _HERE.match(clause):
+        condition, clause = f"{here[0]} ", clause[here.end() :].lstrip()
     is_asked, text = _asking(clause)
     always, custom = _ALWAYS.match(text), _CUSTOM.match(text)
     negative = _NEGATIVE.match(text) if is_asked or not text.lower().startswith("not") else None

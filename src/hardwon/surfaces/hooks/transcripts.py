@@ -67,7 +67,9 @@ def _embed(context: Context) -> None:
         context.db, context.db.settings.model
     ):
         return
+    from hardwon.learn.playbook import paraphrases
     from hardwon.recall import semantic
 
     if model := semantic.usable_model(context):
+        paraphrases.link(context.db, model)
         semantic.catch_up(context.db, model, EMBEDDED)

@@ -8,10 +8,15 @@ CREATE TABLE sightings (
     created BIGINT NOT NULL,
     lasting INTEGER NOT NULL,  -- 1 if it is still read when many newer ones have come
     data    TEXT,
+    -- These are for wishes alone, and are filled in where embeddings are installed.
+    model   TEXT,              -- empty until then
+    vectors BYTEA,
+    alike   TEXT,              -- pairs of digests of wishes that mean the same
     PRIMARY KEY (run, topic)
 );
 CREATE INDEX sightings_by_topic ON sightings (topic, created, run);
 CREATE INDEX sightings_lasting ON sightings (topic, created, run) WHERE lasting = 1;
+CREATE INDEX sightings_by_model ON sightings (model, topic) WHERE model IS NOT NULL;
 
 -- The notes that are lines of a playbook.
 CREATE TABLE playbook_lines (
