@@ -10,6 +10,7 @@ import pytest
 from hardwon import HardwonError, Memory, Step, clock
 from hardwon.learn import fixes
 from hardwon.learn.absorb import absorb
+from hardwon.learn.replay_sessions import Briefings
 from hardwon.records import Run
 from hardwon.text import markers
 
@@ -303,7 +304,7 @@ def test_replay_uses_only_what_was_known(memory):
         run_on(7, install()).replace(project="blog"),
     )
     report = memory.using(project="*").replay()
-    assert report.replace(errors=[]).given() == {
+    assert report.replace(errors=[], briefings=Briefings()).given() == {
         "runs": 7,
         "failures": 7,
         "repeats": 5,
@@ -311,6 +312,7 @@ def test_replay_uses_only_what_was_known(memory):
         "resolved": 2,
         "matched": 1,
         "steps_between": 3,
+        "warned": 3,
     }
     assert [(e.error, e.times) for e in report.errors] == [(NO_YAML, 3)]
     assert memory.replay(since=START + timedelta(days=6)).fix_on_hand == 1

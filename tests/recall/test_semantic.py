@@ -5,15 +5,11 @@ from pathlib import Path
 
 import needs
 import pytest
-import tokenizers
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hardwon import HardwonError, Memory
 from hardwon.context import open_context
 from hardwon.recall import briefing, model_files, semantic
 from hardwon.recall.match import UNRELATED
-from hardwon.recall.tokens import Tokenizer
 from hardwon.settings import Settings
 from hardwon.store.location import open_store
 
@@ -125,27 +121,3 @@ def test_the_closest_is_found_among_more_vectors_than_are_compared(memory, monke
         assert memory.search(QUERY)[0].text == CAR
     latest = memory.write("The kitten would not eat its supper")
     assert memory.search("cat has no appetite")[0].id == latest.id
-
-
-def test_token_ids_are_the_librarys(model_folder):
-    path = str(model_folder[0] / "tokenizer.json")
-    ours, library = Tokenizer(path, 24), tokenizers.Tokenizer.from_file(path).compile()
-    words = ["getUserName", "unaffable", "[SEP]", "[mask]", "x" * 100, "y" * 101, "Đà", "备份", " "]
-    pieces = st.sampled_from(words) | st.text(st.characters(max_codepoint=127), max_size=12)
-
-    @settings(max_examples=300, deadline=None, database=None)
-    @given(st.lists(pieces).map("".join))
-    def agree(text):
-        cut = tokenizers.Truncation(24)
-        assert ours.ids(text) == list(library.encode(text, padding=None, truncation=cut).ids)
-
-    agree()
-
-
-def test_an_experiment_of_like_meaning_is_flagged(memory):
-    memory.add_experiment("Open at 6am", "Takings rise above 400 a day")
-    memory.resolve_experiment("1", "refuted", "3 customers came")
-    memory.add_experiment("Sell rye bread", "It goes by noon")
-    again = memory.add_experiment("Unlock the doors early in the morning", "Commuters drop in")
-    assert [(one.key, one.status) for one in again.similar] == [("EXP-001", "refuted")]
-    assert memory.add_experiment("Buy a second mixer", "Less waiting").similar == []

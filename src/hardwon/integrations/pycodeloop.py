@@ -16,8 +16,9 @@ from hardwon.integrations.shield import Shield
 from hardwon.learn import credit
 from hardwon.learn.absorb import absorb
 from hardwon.memory import Memory
-from hardwon.recall.briefing import Briefing, recall
+from hardwon.recall.briefing import Briefing, Listener
 from hardwon.records import Run, new_id
+from hardwon.work.brief import brief
 
 if TYPE_CHECKING:
     from pycodeloop import CodeLoop
@@ -110,7 +111,7 @@ class Attachment:
 
     def _brief(self, id: str, task: str) -> None:
         context = self._shield.memory._context
-        self.briefing = found = recall(context, task, self._top_k, without=[id])
+        self.briefing = found = brief(context, task, self._top_k, listener=Listener(seen=[id]))
         if found:
             shown = [hit.record for hit in found.hits]
             where = {"project": context.project, "run": id}

@@ -35,6 +35,6 @@ def shown(
     injections.add(db, ids, project=project, event=event, tokens=tokens, session=session, run=run)
 
 
-def seen(db: Database, session: str) -> set[str]:
-    """The ids of the records that a session has been shown."""
-    return injections.records_in_session(db, as_stored(db, session))
+def seen(db: Database, session: str, *, orienting: bool = True) -> set[str]:
+    """The ids of the records that a session has been shown; without `orienting`, for its tasks."""
+    return injections.records_in_session(db, as_stored(db, session), () if orienting else ORIENTING)

@@ -1,7 +1,8 @@
 """What worked in a run and what to avoid, each in a line; or nothing, if the steps do not say.
 
 Most errors in a coding run are slips in the code being written, which no later task will meet. A
-lesson is about what stays: the machine, the tools, and the error that the task was to cure.
+lesson is about what stays: the machine, the tools, and the error that the task was to cure. It
+never recommends what does harm, and never tells an agent to avoid a check.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from hardwon.learn.fixes.course import Remedy
 from hardwon.learn.outcomes import role_of
 from hardwon.records import Run, Step
 from hardwon.text.secrets import scrubbed_line
-from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains import commands, failures, harm, symptoms
 
 LESSON_CHARS = 280
 COMMAND_CHARS = 140
@@ -35,8 +36,9 @@ def of(run: Run) -> tuple[str | None, str | None]:
     method = _method(done)
     worked = _line(list(_cures(run, met))) or (method if run.outcome == "success" else None)
     avoid = _line(list(_traps(run, met, is_short=len(done) <= 2 * SHORT_RUN)))
-    if method and not avoid and run.outcome == "failure":
-        avoid = f"{method} ran, but the task failed"
+    if not avoid and run.outcome == "failure":
+        tried = _method([step for step in done if not commands.check_kind(step.action)])
+        avoid = tried and f"{tried} ran, but the task failed"
     return worked, avoid
 
 
@@ -44,7 +46,9 @@ def _cures(run: Run, met: Sequence[Course]) -> Iterator[str]:
     first_edit = next((at for at, step in enumerate(run.steps) if role_of(step) == "edit"), 0)
     for course in met:
         remedy = course.remedy
-        if course.status != "fixed" or remedy is None:
+        if course.status != "fixed" or remedy is None or remedy.warning:
+            continue
+        if remedy.way == "correction" and harm.of_command(course.proof):
             continue
         if remedy.way == "correction" and _is_reported(run, course):
             if run.outcome != "failure":  # a query that runs may still give the wrong answer
@@ -60,17 +64,26 @@ def _traps(run: Run, met: Sequence[Course], *, is_short: bool) -> Iterator[str]:
     for course in met:
         error = scrubbed_line(course.error, ERROR_CHARS)
         unresolved = course.status in ("open", "dead_end")
-        # A coding agent that succeeds also runs things that are meant to fail.
-        matters = is_short and (run.outcome != "success" or _is_reported(run, course))
-        in_vain = [remedy for remedy in course.in_vain if remedy.way == "command"]
-        if in_vain and course.status != "flaky":
+        is_final = unresolved and run.outcome == "failure" and course.end == last
+        # A coding agent also runs things that are meant to fail.
+        matters = is_short and (run.outcome in ("failure", "partial") or _is_reported(run, course))
+        in_vain = [remedy for remedy in course.in_vain if _is_dead_end(remedy)]
+        if in_vain and (course.status == "fixed" or is_final or (unresolved and matters)):
             yield f"{_named(in_vain[-1])} did not cure: {error}"
+        elif commands.check_kind(course.action) or harm.of_command(course.action):
+            if is_final:
+                yield f"the failure that it ended on: {error}"
         elif (
             (course.remedy and course.remedy.way == "correction")
-            or (unresolved and run.outcome == "failure" and course.end == last)
+            or is_final
             or (unresolved and (matters or symptoms.is_environmental(course.error)))
         ):
             yield f"{_quoted(course.action)} failed: {error}"
+
+
+def _is_dead_end(remedy: Remedy) -> bool:
+    ran = re.findall(r"`([^`]++)`", remedy.text)
+    return remedy.way == "command" and not remedy.warning and not any(map(commands.check_kind, ran))
 
 
 def _is_telling(run: Run, course: Course) -> bool:
@@ -96,9 +109,11 @@ def _named(remedy: Remedy) -> str:
 def _method(done: Sequence[Step]) -> str | None:
     if not all(map(procedures.is_command, done)):
         return None
-    passed = [s.action for s in done if not s.failed and not procedures.is_housekeeping(s.action)]
+    passed = [s.action for s in done if s.passed and not procedures.is_housekeeping(s.action)]
     passed = list(dict.fromkeys(passed))
     if not 0 < len(passed) <= SHORT_RUN or all(map(commands.check_kind, passed)):
+        return None
+    if any(map(harm.of_command, passed)):
         return None
     method = ", then ".join(_quoted(action, LESSON_CHARS) for action in passed)
     return method if len(method) <= LESSON_CHARS else None  # a cut command is no use to anyone

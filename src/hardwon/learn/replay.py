@@ -1,4 +1,4 @@
-"""Go through a history in time order, and see what would have been on hand at each failure."""
+"""Go through a history in time order, and see what would have been on hand at each moment."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from datetime import datetime
 from hardwon.context import Context
 from hardwon.learn.fixes import Course, courses, ledger
 from hardwon.learn.fixes.lookup import CAUSES_ASKED, MOST_WEIGHED, Question
+from hardwon.learn.replay_sessions import Briefings, told
 from hardwon.records import Fix, Run, Value
 from hardwon.store import fixes as tables
 from hardwon.store import records
@@ -45,6 +46,9 @@ class Replay(Value):
     """The steps between the failure and the pass, summed over the matched ones."""
     errors: list[Repeat] = []
     """The errors with a fix on hand, most matched first."""
+    warned: int = 0
+    """The failures for which the playbook had a trap when their session began."""
+    briefings: Briefings = Briefings()
 
 
 def replay(context: Context, limit: int, since: datetime | None) -> Replay:
@@ -71,7 +75,8 @@ def replay(context: Context, limit: int, since: datetime | None) -> Replay:
                     _count(report, repeats, run, course, seen)
             heapq.heappush(running, (run.ended or run.created, order, run.replace(steps=[]), met))
     ranked = sorted(repeats.values(), key=lambda r: (-r.matched, -r.times, r.error))
-    return report.replace(errors=ranked[:limit])
+    briefings, warned = told(context, since)
+    return report.replace(errors=ranked[:limit], warned=warned, briefings=briefings)
 
 
 class _Knowledge:

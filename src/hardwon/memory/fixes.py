@@ -54,7 +54,8 @@ class Fixes(Base):
         """Count how often the stored runs met a known error, and whether a fix was on hand.
 
         Each failure is judged by the runs of its project that had ended before its own began.
-        Nothing is changed.
+        For the latest 1,000 runs, it also works out how well their briefings would have pointed,
+        and how many failures the playbook had warned of. Nothing is changed.
 
         Args:
             limit: The most errors to list beside the counts.

@@ -10,7 +10,7 @@ from hardwon import limits, lookup, notes
 from hardwon.errors import InvalidInput
 from hardwon.lookup import Moment
 from hardwon.memory.base import Base
-from hardwon.recall import briefing, search, semantic
+from hardwon.recall import search, semantic
 from hardwon.recall.briefing import Briefing
 from hardwon.recall.hits import Hit
 from hardwon.recall.semantic import Progress
@@ -18,6 +18,7 @@ from hardwon.records import KINDS, Note, Record
 from hardwon.records.run import OUTCOMES_OR_UNKNOWN
 from hardwon.store import records
 from hardwon.store.faults import retried
+from hardwon.work.brief import brief
 
 
 class Records(Base):
@@ -189,6 +190,6 @@ class Records(Base):
         for name, value in (("top_k", top_k), ("max_tokens", max_tokens)):
             if value is not None:
                 limits.check_count(name, value)
-        found = briefing.recall(self._context, task, top_k, max_tokens)
+        found = brief(self._context, task, top_k, max_tokens)
         lookup.load_steps(self._context.db, [hit.record for hit in found.hits])
         return found

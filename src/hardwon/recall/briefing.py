@@ -1,25 +1,25 @@
-"""Choose the few records worth a place in a prompt, or none."""
+"""Choose the few things worth a place in a prompt, or none."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from hardwon.context import Context
-from hardwon.recall import entries, search
+from hardwon.recall import chores, entries, likely_files, relevant, search
+from hardwon.recall.choosing import Chooser
+from hardwon.recall.entries import Entry
 from hardwon.recall.hits import Hit
+from hardwon.recall.likely_files import Guess
 from hardwon.recall.match import Match
+from hardwon.recall.outdated import Outdated
 from hardwon.recall.ranking import Attempts
-from hardwon.records import Note, Record, Run, Value, derived_id
-from hardwon.store import attempts, records
-from hardwon.store.database import Database
+from hardwon.records import Note, Record, Run, Value
 from hardwon.text import everyday, weights
+from hardwon.text.terms import terms
 
 CHARS_PER_TOKEN = 4
-LEAST_SHARE = 0.4
-"""Beside the best match, one with less than this share of its relevance only distracts."""
-
-_RECALLED = ("run", "note", "experiment")
+HABITS_SHOWN = 2
 
 
 class Briefing(Value):
@@ -27,6 +27,8 @@ class Briefing(Value):
 
     text: str = ""
     hits: list[Hit] = []
+    files: list[str] = []
+    """The files that it says to look at."""
 
     def __str__(self) -> str:
         return self.text
@@ -46,53 +48,70 @@ def count_tokens(text: str) -> int:
     return -(-len(text) // CHARS_PER_TOKEN)
 
 
+class Listener(Value):
+    """What the agent that is briefed has already."""
+
+    session: str | None = None
+    """Its own runs are not told back to it."""
+    seen: Collection[str] = ()
+    """The ids of the records that it was shown."""
+    reminded: Collection[str] = ()
+    """Those of them that came with a prompt. Any other habit is said again with its chore."""
+    files: Collection[str] = ()
+    """The files that it was pointed at."""
+
+    def may_hear(self, record: Record) -> bool:
+        own = self.session is not None and record.session == self.session
+        return not own and not record.is_struck and record.status not in ("open", "retired")
+
+
 def recall(
     context: Context,
     task: str,
     top_k: int | None = None,
     max_tokens: int | None = None,
     *,
-    without: Collection[str] = (),
-    session: str | None = None,
+    listener: Listener | None = None,
+    playbook: Callable[[], Sequence[Note]] = tuple,
 ) -> Briefing:
-    """Brief `task`, leaving out the records in `without` and the runs of `session`."""
-
-    def allow(record: Record) -> bool:
-        own = session is not None and record.session == session
-        return not own and not record.is_struck and record.status not in ("open", "retired")
-
+    """Brief `task`. `playbook` gives those of the playbook's lines that may be told."""
+    db, listener = context.db, listener or Listener()
+    top_k = db.settings.top_k if top_k is None else top_k
+    room = (db.settings.max_tokens if max_tokens is None else max_tokens) * CHARS_PER_TOKEN
     task = search.cut(task)
     counts = weights.counts(task)
-    if everyday.is_chatter(counts):
+    if not counts or not top_k:
         return Briefing()
-    settings = context.db.settings
-    top_k = settings.top_k if top_k is None else top_k
-    room = (settings.max_tokens if max_tokens is None else max_tokens) * CHARS_PER_TOKEN
-    only = context.only(kinds=_RECALLED)
-    groups = search.ranked(
-        context, task, only, top_k, counts=counts, admit=Match.is_relevant, allow=allow
-    )
-    groups = _each_lesson_once(context.db, groups)
-    least = LEAST_SHARE * max((group.relevance for group in groups), default=0)
-    close = [group for group in groups if group.relevance >= least]
-    fresh = [g for g in close if not any(record.id in without for _, record in g.members)]
-    text, shown = entries.compose(fresh[:top_k], room)
-    return Briefing(text=text, hits=[search.as_hit(group) for group in shown])
+    asked = chores.asked(task, counts)
+    chosen = list(_habits(asked, playbook(), listener))[:HABITS_SHOWN] if asked else []
+    files: list[str] = []
+    if not everyday.is_chatter(counts):
+        found, groups = relevant.find(
+            context, task, counts, top_k, listener.may_hear, by_meaning=not asked
+        )
+        outdated = Outdated(context, listener.may_hear)
+        with db.snapshot():
+            guess = Guess({})
+            if not asked:
+                guess = likely_files.guess(task, found, listener.may_hear, outdated.is_gone)
+            chooser = Chooser(found.keywords, guess.files, outdated, playbook, is_chore=bool(asked))
+            chosen += chooser.entries(groups, top_k, listener.seen)
+        if _is_worth_saying(guess, chosen, listener.files):
+            files = guess.files
+    text, shown, files = entries.compose(chosen[:top_k], files, room)
+    return Briefing(text=text, hits=[search.as_hit(entry.group) for entry in shown], files=files)
 
 
-def _each_lesson_once(db: Database, groups: list[Attempts]) -> list[Attempts]:
-    """Put skills in the place of their runs, and drop the anti-patterns whose runs are here."""
-    runs = {r.id for group in groups for _, r in group.members if isinstance(r, Run)}
-    chosen: dict[str, Attempts] = {}
-    for group in groups:
-        best = group.best
-        if isinstance(best, Note) and "derived" in best.metadata and runs & set(best.evidence):
-            continue
-        graduates = [record.id for _, record in group.members if record.status == "graduated"]
-        for intent in sorted(attempts.intents(db, graduates)) if graduates else ():
-            skill = records.get(db, derived_id("skill", intent))
-            if skill is not None and skill.status == "active":
-                group = group.led_by(skill)
-                break
-        chosen.setdefault(group.best.id, group)
-    return list(chosen.values())
+def _habits(asked: set[str], lines: Sequence[Note], listener: Listener) -> Iterator[Entry]:
+    for note in lines:
+        is_due = note.metadata["derived"] == "habit" and note.id not in listener.reminded
+        if is_due and (shared := asked & chores.named(terms(note.text))):
+            match = Match(0, note.id, dict.fromkeys(shared, 1 / len(asked)), len(shared))
+            yield Entry(group=Attempts([(match, note)]))
+
+
+def _is_worth_saying(guess: Guess, chosen: Sequence[Entry], known: Collection[str]) -> bool:
+    """A close match vouches for its files, even in a history too short to give good evidence."""
+    shown = (entry.group.best for entry in chosen)
+    vouched = any(isinstance(run, Run) and {*run.files} & {*guess.files[:1]} for run in shown)
+    return guess.is_news(known) and (vouched or guess.is_good(known))

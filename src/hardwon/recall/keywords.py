@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from bisect import bisect
 from collections.abc import Collection, Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import count, pairwise
 from operator import and_, or_
 
@@ -66,6 +66,12 @@ class Keywords:
         length = math.hypot(*weights.values())
         self.weights = {term: weight / length for term, weight in weights.items()}
 
+    @cached_property
+    def telling(self) -> dict[str, float]:
+        """The weights of the terms that say what the query is about, the weightiest first."""
+        found = self._subjects - everyday.generic()
+        return {term: self.weights[term] for term in sorted(found, key=self._by_weight)}
+
     def candidates(self, first: int) -> Iterator[list[int]]:
         """The documents that may match, the most promising first, in batches that grow."""
         numbers = index.numbers(self.db)
@@ -104,7 +110,7 @@ class Keywords:
         return reduce(and_, each) if each else None
 
     def _estimates(self, numbers: range) -> Estimates:
-        known = sorted(self._subjects & self._entries.keys(), key=lambda t: (-self.weights[t], t))
+        known = sorted(self._subjects & self._entries.keys(), key=self._by_weight)
         worth = {
             (term, plane): self.weights[term] * value
             for term in known[:ESTIMATED_TERMS]
@@ -121,6 +127,9 @@ class Keywords:
                 for plane, documents in enumerate(planes):
                     estimates.add(documents, _gain(worth[term, plane] / worth[best[0]]))
         return estimates
+
+    def _by_weight(self, term: str) -> tuple[float, str]:
+        return -self.weights[term], term
 
     def _having(self, term: str) -> int:
         return self._entries[term][0] if term in self._entries else 0

@@ -10,6 +10,8 @@ MEANING_SHARE = 0.4
 ENOUGH_EVIDENCE = 3.0
 KEYWORD_FLOOR = 0.29
 SEMANTIC_FLOOR = 0.19
+HOPELESS = 0.1
+"""Below this confidence by keyword, meaning all but never lifts a match over the floor."""
 
 
 class Match:
@@ -35,3 +37,7 @@ class Match:
     def is_relevant(self) -> bool:
         """Whether it is close enough for a place in a prompt."""
         return self.confidence >= (KEYWORD_FLOOR if self.meaning is None else SEMANTIC_FLOOR)
+
+    def is_borderline(self) -> bool:
+        """Whether its meaning could decide that. Keywords alone can give twice the floor."""
+        return HOPELESS <= self.confidence < 2 * SEMANTIC_FLOOR

@@ -9,11 +9,11 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import
 
 import numpy as np
 import onnxruntime
+import tokenizers
 from numpy.typing import NDArray
 
 from hardwon import limits
 from hardwon.recall.model_files import ModelUnavailable
-from hardwon.recall.tokens import Tokenizer
 from hardwon.text.weights import split_boilerplate
 
 MOST_TOKENS = 256
@@ -31,7 +31,7 @@ class Model:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         try:
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer(tokenizer, MOST_TOKENS)
+            self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer).compile()
             self._inputs = [tensor.name for tensor in self._session.get_inputs()]
             self.embed("a trial")
         except Exception as error:  # the two libraries share no narrower class
@@ -47,7 +47,8 @@ class Model:
     def _direction(self, text: str) -> NDArray[np.float32]:
         # One text at a time: a quantised model's output would depend on the rest of a batch.
         text = text[: MOST_TOKENS * 12].encode("utf-8", "replace").decode()
-        ids = np.array([self._tokenizer.ids(text)], np.int64)
+        cut = tokenizers.Truncation(MOST_TOKENS)
+        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=cut).ids], np.int64)
         tensors = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),

@@ -31,10 +31,11 @@ class Attempts:
         self.failures = outcomes.count("failure")
         self.match, self.best = self.members[0]
 
-    def led_by(self, skill: Record) -> Attempts:
-        """The same attempts, with the skill that was learned from them speaking for them."""
-        led = Attempts([(self.match, skill), *self.members])
-        led.members.sort(key=lambda member: member[1] is not skill)
+    def led_by(self, leader: Record) -> Attempts:
+        """The same attempts, with one of them, or the skill learned from them, speaking for all."""
+        is_member = any(record is leader for _, record in self.members)
+        led = Attempts(self.members if is_member else [(self.match, leader), *self.members])
+        led.members.sort(key=lambda member: member[1] is not leader)
         led.match, led.best = led.members[0]
         return led
 

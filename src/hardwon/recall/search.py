@@ -52,6 +52,15 @@ def search(
     return [as_hit(group, place) for group, place in places[:limit]]
 
 
+class Found:
+    """The records that a query found, and how much each of its terms tells."""
+
+    def __init__(self, keywords: Keywords) -> None:
+        self.keywords = keywords
+        self.matches: list[Match] = []
+        self.records: dict[str, Record] = {}
+
+
 def ranked(
     context: Context,
     query: str,
@@ -68,28 +77,42 @@ def ranked(
     counts = weights.counts(query) if counts is None else counts
     if not counts or not wanted:
         return []
-    db = context.db
-    most = max(wanted, RANKED)
-    matches: list[Match] = []
-    found: dict[str, Record] = {}
     meaning = semantic.meaning_of(context, query) if by_meaning else None
-    with db.snapshot():
-        keywords = Keywords(db, counts, only, required)
-        # Where a search is quick anyway, and no prompt waits for it, it can be more thorough.
-        is_thorough = admit is None and keywords.total < SMALL_STORE
-        size = max(2 * wanted, 2 * CANDIDATES if is_thorough else CANDIDATES)
-        for batch in _candidates(keywords, meaning, size):
-            admitted = sorted(filter(admit, batch), key=lambda m: (-m.relevance, -m.number))
-            for start in range(0, len(admitted), most):
-                part = admitted[start : start + most]
-                found |= records.get_many(db, [match.id for match in part])
-                held = (match for match in part if match.id in found)  # unless the index is wrong
-                matches += (m for m in held if allow is None or allow(found[m.id]))
-                if len(matches) >= most:
-                    break
-            if len(matches) >= wanted or len(admitted) < len(batch):
+    with context.db.snapshot():
+        keywords = Keywords(context.db, counts, only, required)
+        found = gather(keywords, wanted, meaning=meaning, admit=admit, allow=allow)
+    return rank(found.matches, found.records)
+
+
+def gather(
+    keywords: Keywords,
+    wanted: int,
+    *,
+    meaning: semantic.Meaning | None = None,
+    admit: Callable[[Match], bool] | None = None,
+    allow: Callable[[Record], bool] | None = None,
+    nearest: int = 0,
+) -> Found:
+    """Load the best matches. The `nearest` most relevant need not pass `admit`."""
+    found = Found(keywords)
+    most = max(wanted, RANKED)
+    # Where a search is quick anyway, and no prompt waits for it, it can be more thorough.
+    is_thorough = admit is None and keywords.total < SMALL_STORE
+    size = max(2 * wanted, 2 * CANDIDATES if is_thorough else CANDIDATES)
+    for batch in _candidates(keywords, meaning, size):
+        batch.sort(key=lambda match: (-match.relevance, -match.number))
+        free = max(nearest - len(found.matches), 0)
+        admitted = [*batch[:free], *filter(admit, batch[free:])]
+        for start in range(0, len(admitted), most):
+            part = admitted[start : start + most]
+            found.records |= records.get_many(keywords.db, [match.id for match in part])
+            held = (m for m in part if m.id in found.records)  # unless the index is wrong
+            found.matches += (m for m in held if allow is None or allow(found.records[m.id]))
+            if len(found.matches) >= most:
                 break
-    return rank(matches, found)
+        if len(found.matches) >= wanted or len(admitted) < len(batch):
+            break
+    return found
 
 
 def _candidates(

@@ -6,6 +6,6 @@ from hardwon.records.base import Record
 
 
 class JournalLine(Record):
-    """Appended and never edited. Search finds it; recall and plain listings leave it out."""
+    """Appended and never edited. Search and recall find it; plain listings leave it out."""
 
     kind: str = "journal"

@@ -17,6 +17,8 @@ REFUSERS = ("user", "rule")
 
 REPORTED = "record"
 """The `source` of a run that a program reported whole."""
+CHECKPOINTED = "run"
+"""The `source` of a run that a program started and finished."""
 
 
 class Step(Value):
@@ -112,6 +114,11 @@ class Run(Record):
     completed: list[str] = []
     next_step: str | None = None
     context: Any = None
+
+    @property
+    def is_captured(self) -> bool:
+        """Whether it was read from a transcript, as against a program's choosing to record it."""
+        return self.source not in (None, REPORTED, CHECKPOINTED)
 
     def searchable(self) -> tuple[str, str]:
         about = [self.task, self.intent]

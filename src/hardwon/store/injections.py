@@ -45,14 +45,13 @@ def add(
         )
 
 
-def records_in_session(db: Database, session: str) -> set[str]:
-    return set(
-        db.column(
-            "SELECT record FROM injections JOIN injected ON injection = id"
-            " WHERE session = :session",
-            session=session,
-        )
+def records_in_session(db: Database, session: str, except_events: Collection[str]) -> set[str]:
+    shown = db.tuples(
+        "SELECT record, event FROM injections JOIN injected ON injection = id"
+        " WHERE session = :session",
+        session=session,
     )
+    return {record for record, event in shown if event not in except_events}
 
 
 def records_in_runs(

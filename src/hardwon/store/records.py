@@ -102,6 +102,16 @@ def find_ids(db: Database, only: Filter) -> list[str]:
     return db.column(f"SELECT id FROM records WHERE {condition}", **parameters)
 
 
+def latest_runs(db: Database, project: str | None, most: int) -> list[str]:
+    """The ids of one project's newest runs, newest first."""
+    test = "project IS NULL" if project is None else "project = :project"
+    return db.column(
+        f"SELECT id FROM records WHERE kind = 'run' AND {test}"
+        f" ORDER BY created DESC, arrival DESC LIMIT {most:d}",
+        project=project,
+    )
+
+
 def history(db: Database, record: Record) -> list[Record]:
     """Every version under the record's key, newest first."""
     ids = db.column(

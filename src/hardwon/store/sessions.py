@@ -24,6 +24,8 @@ class Session(Value):
     """How far the transcript was searched for a compaction, which Gemini CLI does not announce."""
     due: str | None = None
     """The occasion of an orientation that waits for the next prompt."""
+    files_named: str = ""
+    """The latest files that its briefings pointed at, one a line."""
     heard: int = 0
 
 

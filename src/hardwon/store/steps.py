@@ -40,6 +40,19 @@ def read(db: Database, runs: Collection[str]) -> dict[str, list[Step]]:
     return found
 
 
+def changes(db: Database, runs: Collection[str]) -> dict[str, str]:
+    """The gists of these runs' edits, by file. An edit of several files goes with the first."""
+    gists: dict[str, list[str]] = {}
+    for files, change in db.tuples(
+        "SELECT files, change FROM steps WHERE run IN :runs AND files IS NOT NULL", runs=runs
+    ):
+        gists.setdefault(files, []).append(change)
+    found: dict[str, list[str]] = {}
+    for files, own in gists.items():
+        found.setdefault(STEPS.decode({"files": files})["files"][0], []).extend(own)
+    return {file: "\n".join(own) for file, own in found.items()}
+
+
 def from_row(row: Row) -> Step:
     return Step(
         row["action"],

@@ -25,16 +25,20 @@ rather really reason remove result return run say see seem set show simple since
 start step still support take task tell test thing think three time today top two type update use
 user using value version want way well whether within without work write wrong yet"""
 
+_TALK = "bit double explain feedback guess investigate kind question sure understand wonder"
+
 
 def is_chatter(prompt: Collection[str]) -> bool:
     """Whether a prompt with these terms only steers the talk: "yes", "go ahead", "commit this"."""
-    if len(prompt) > 8:
-        return False
-    chatter = terms(_CHATTER)
-    return all(term in chatter or is_stop(term) for term in prompt)
+    return len(prompt) <= 8 and all(term in chatter() or is_stop(term) for term in prompt)
+
+
+@cache
+def chatter() -> frozenset[str]:
+    return frozenset(terms(_CHATTER))
 
 
 @cache
 def generic() -> frozenset[str]:
     """The terms that any task may hold."""
-    return frozenset(terms(_GENERIC))
+    return frozenset(terms(f"{_GENERIC} {_TALK}"))

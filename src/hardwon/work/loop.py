@@ -13,12 +13,12 @@ from hardwon.context import Context
 from hardwon.errors import Conflict, HardwonError, NotFound
 from hardwon.learn import credit
 from hardwon.notes import check_task
-from hardwon.recall import briefing
 from hardwon.recall.briefing import Briefing
 from hardwon.records import Run, Step, Value
 from hardwon.store import records
 from hardwon.store.database import Database
 from hardwon.work import conversation, runs
+from hardwon.work.brief import brief
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ def begin(
 ) -> Started:
     """Start or resume a run, brief it, and note what it was shown, so that its outcome counts."""
     db = context.db
-    found = briefing.recall(context, task)  # before the lock: it may load a model
+    found = brief(context, task)  # before the lock: it may load a model
     with db.transaction():
         run, resumed = runs.start(context, task, key, metadata)
         if found:

@@ -10,12 +10,12 @@ from hardwon.context import Context
 from hardwon.errors import Conflict, NotFound
 from hardwon.notes import check_task
 from hardwon.records import Run, Step, new_id
+from hardwon.records.run import CHECKPOINTED
 from hardwon.store import activity, records, steps
 from hardwon.store.database import Database
 from hardwon.store.filters import Filter
 from hardwon.store.table import as_stored
 
-SOURCE = "run"
 STATUS = "status"
 """The name in an open run's metadata for the agent's own word on it, such as ``blocked``."""
 INTERRUPTED = "interrupted"
@@ -94,7 +94,7 @@ def start(
         run = Run(
             id=new_id(),
             status="open",
-            source=SOURCE,
+            source=CHECKPOINTED,
             text=task,
             task=task,
             key=key,

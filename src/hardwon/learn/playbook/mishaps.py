@@ -48,6 +48,14 @@ def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
     return found
 
 
+def subjects_by_failure(run: Run) -> Iterator[set[str]]:
+    """For each error of a run, however often it was retried, the subjects that it comes under."""
+    uses = usage.uses(run)
+    for course in fixes.courses(run.steps):
+        later = [use for use in uses if use.at > course.start]
+        yield {subject for subject, _ in _failure(run, run.steps[course.start], later, course)}
+
+
 def _denial(step: Step) -> Found:
     line = usage.work(step.action) or parts(step.action)
     message = step.output.strip().partition("\n")[0].replace(step.action.strip(), "…")

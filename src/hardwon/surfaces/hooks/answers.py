@@ -12,8 +12,10 @@ from hardwon.store.faults import Forbidden
 from hardwon.store.location import open_store
 from hardwon.surfaces.hooks.deadline import Watch
 from hardwon.surfaces.hooks.events import Event
+from hardwon.work.brief import brief
 
 FIXES_SHOWN = 2
+FILES_REMEMBERED = 40
 WAITING_SHARE = 0.6
 """Of the time left, how much may go to waiting for another writer or for the server."""
 
@@ -26,9 +28,10 @@ class Reply:
         self._session = session
         self._pieces: list[tuple[str, str, list[Record]]] = []
 
-    def seen(self) -> set[str]:
-        """The records that the session has been shown, or is about to be."""
-        return self._earlier() | {r.id for _, _, records in self._pieces for r in records}
+    def seen(self, *, orienting: bool = True) -> set[str]:
+        """The records that the session has been shown, or is about to be. See `credit.seen`."""
+        coming = {r.id for _, _, records in self._pieces for r in records}
+        return self._earlier(orienting=orienting) | coming
 
     def add(self, occasion: str, text: str, records: list[Record]) -> None:
         if text:
@@ -45,7 +48,7 @@ class Reply:
             if session and changed:
                 sessions.update(db, session, changes)
             # Hooks of commands that ran side by side may have chosen the same fix.
-            earlier = self._earlier()
+            earlier = self._earlier(orienting=False)
             for occasion, text, records in self._pieces:
                 if occasion in credit.ORIENTING or earlier.isdisjoint(r.id for r in records):
                     texts.append(text)
@@ -62,8 +65,9 @@ class Reply:
     def unrecorded(self) -> str:
         return "\n".join(text for _, text, _ in self._pieces)
 
-    def _earlier(self) -> set[str]:
-        return credit.seen(self._context.db, self._session) if self._session else set()
+    def _earlier(self, *, orienting: bool) -> set[str]:
+        db, session = self._context.db, self._session
+        return credit.seen(db, session, orienting=orienting) if session else set()
 
 
 def respond(event: Event, watch: Watch) -> None:
@@ -106,9 +110,19 @@ def _follow(context: Context, event: Event, reply: Reply) -> dict[str, object]:
     if occasion:
         _orient(context, occasion, reply)
     if event.moment == "prompt" and (task := prompts.request(prompts.own_words(event.prompt))):
-        found = briefing.recall(context, task, without=reply.seen(), session=event.session)
-        reply.add("prompt", found.text, [hit.record for hit in found.hits])
+        changes |= _brief(context, task, event.session, reply)
     return changes
+
+
+def _brief(context: Context, task: str, session: str | None, reply: Reply) -> dict[str, object]:
+    named = sessions.get(context.db, session).files_named.splitlines() if session else []
+    listener = briefing.Listener(
+        session=session, seen=reply.seen(), reminded=reply.seen(orienting=False), files=named
+    )
+    found = brief(context, task, listener=listener)
+    reply.add("prompt", found.text, [hit.record for hit in found.hits])
+    named = list(dict.fromkeys([*found.files, *named]))
+    return {"files_named": "\n".join(named[:FILES_REMEMBERED])}
 
 
 def _orient(context: Context, occasion: str, reply: Reply) -> None:

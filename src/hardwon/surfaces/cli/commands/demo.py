@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from hardwon.learn.replay_sessions import Briefings
 from hardwon.memory import Memory
 from hardwon.surfaces.cli.app import App, command
 from hardwon.surfaces.cli.commands.fixes import replay_text
@@ -45,7 +46,8 @@ def demo(app: App) -> None:
         ),
         _scene("playbook", f"{shown(playbook)}\n\n{dim('Every session starts with these lines.')}"),
         _scene(f'recall "{TASK}"', str(briefing)),
-        _scene("replay", replay_text(replay)),
+        # So few tasks give no figures on briefings that are worth showing.
+        _scene("replay", replay_text(replay.replace(briefings=Briefings()))),
         _scene(f'recall "{UNRELATED_TASK}"', str(silence) or dim("(nothing: no run is related)")),
         f"Now try your own history: {bold('hardwon ingest')}, then {bold('hardwon install')}.",
     ]

@@ -72,7 +72,8 @@ def fixes(
 def replay(app: App, limit: int, since: str | None) -> None:
     """Count the failures in your history that had been solved before.
 
-    Goes through the stored runs in time order, using only what was known at each moment.
+    Goes through the stored runs in time order, using only what was known at each moment. It
+    also says what the playbook had warned of, and how well the briefings would have pointed.
 
     \b
     Examples:
@@ -80,12 +81,13 @@ def replay(app: App, limit: int, since: str | None) -> None:
       hardwon replay --all-projects --since 30d
     """
     report = app.memory.replay(limit, since=since)
-    app.answer(report, lambda: replay_text(report) if report.failures else "")
+    app.answer(report, lambda: replay_text(report) if report.failures else _briefings(report))
     if not report.failures:
         _say_why_no_errors(app)
 
 
 def replay_text(report: Replay) -> str:
+    warned = _share(report.warned, report.failures)
     figures = [
         (report.failures, f"failures in {counted(report.runs, 'run')}"),
         (
@@ -96,17 +98,41 @@ def replay_text(report: Replay) -> str:
         (report.resolved, "of those were then fixed by the agent"),
         (report.matched, f"of those in the suggested way{_share(report.matched, report.resolved)}"),
         (report.steps_between, "steps lay between those failures and their passes"),
+        (report.warned, f"failures had a warning in that day's playbook{warned}"),
     ]
-    width = max(len(f"{number:,}") for number, _ in figures)
-    blocks = ["\n".join(f"{bold(f'{number:>{width},}')}  {what}" for number, what in figures)]
+    blocks = [_table([(f"{number:,}", what) for number, what in figures])]
     for repeat in report.errors:
         counts = f"fix on hand {counted(repeat.times, 'time')}, matched {repeat.matched:,}"
         head = f"{one_line(repeat.error, 100)}  {dim(counts)}"
         blocks.append(f"{head}\n{indented(_headline(repeat.remedy))}")
+    blocks.append(_briefings(report))
     blocks.append(
         dim("These are counts of what happened, not a measure of what advice would save.")
     )
-    return "\n\n".join(blocks)
+    return "\n\n".join(filter(None, blocks))
+
+
+def _briefings(report: Replay) -> str:
+    found = report.briefings
+    if not found.briefed:
+        return ""
+    shares = [
+        (found.on_target, "on target: past runs shown that had edited one of the task's files"),
+        (found.pointed, "pointed: tasks told of a file that they edited and had not named"),
+        (found.right, f"right: briefings with a file then edited, of {found.files or 0:.1f} named"),
+    ]
+    return _table(
+        [
+            (f"{found.briefed:,}", f"of {counted(found.tasks, 'task')} would have been briefed"),
+            (f"{found.tokens:.0f}", "tokens a task, silence included"),
+            *((f"{share:.0%}", what) for share, what in shares if share is not None),
+        ]
+    )
+
+
+def _table(figures: list[tuple[str, str]]) -> str:
+    width = max(len(figure) for figure, _ in figures)
+    return "\n".join(f"{bold(figure.rjust(width))}  {what}" for figure, what in figures)
 
 
 def _share(part: int, whole: int) -> str:

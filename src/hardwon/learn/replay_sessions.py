@@ -1,0 +1,149 @@
+"""Work out what each past session would have been told: its playbook and its briefings.
+
+The runs are copied, in time order, into a throw-away store, and the real code is asked there.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from datetime import datetime
+
+from hardwon.context import Context
+from hardwon.learn.playbook import ledger, mishaps, reading
+from hardwon.recall.briefing import Briefing, recall
+from hardwon.records import Note, Run, Value, derived_id
+from hardwon.store import records, steps
+from hardwon.store.database import Database
+from hardwon.store.location import open_store
+
+MOST_RUNS = 1_000
+"""Of a longer history, only the latest runs are copied."""
+
+
+class Briefings(Value):
+    """How well the briefings would have pointed. A share is None if nothing counts towards it."""
+
+    tasks: int = 0
+    briefed: int = 0
+    tokens: float = 0.0
+    """The mean for each task, silence included."""
+    on_target: float | None = None
+    """Of the past runs shown for a task that edited files, those that edited one of the same."""
+    pointed: float | None = None
+    """Of the tasks that edited a file which they did not name, those whose briefing names one."""
+    right: float | None = None
+    """Of the briefings that name files, those with one that was then edited."""
+    files: float | None = None
+    """How many files those name, on average."""
+
+
+def told(context: Context, since: datetime | None) -> tuple[Briefings, int]:
+    """The figures of the briefings, and how many failures the playbook had warned of."""
+    latest = records.find(context.db, context.only(kinds=["run"]), MOST_RUNS)
+    runs = [run for run in latest[::-1] if isinstance(run, Run) and run.status != "open"]
+    if len(runs) < 2:
+        return Briefings(), 0
+    settings, counts = context.db.settings, Counter[str]()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(open_store(os.path.join(folder, "replay.db"))) as past,
+        past.transaction(),
+    ):
+        edited: set[str] = set()
+        for session, ended in _in_order(runs):
+            _remember(past, _copies(context.db, ended))
+            edited.update(file for run in ended for file in run.files)
+            scored = [run for run in session if since is None or run.created >= since]
+            lines: dict[str | None, list[Note]] = {}
+            for run in _copies(context.db, scored):
+                visible = (run.project, None)
+                then = Context(
+                    db=past, project=run.project, visible=visible, named=True, semantic=False
+                )
+                if run.project not in lines:
+                    lines[run.project] = reading.standing(then)
+                own = lines[run.project]
+                found = recall(
+                    then, run.task, settings.top_k, settings.max_tokens, playbook=own.copy
+                )
+                counts.update(_score(run, found, edited), warned=_warned(run, own))
+    return _figures(counts), counts["warned"]
+
+
+def _in_order(runs: Sequence[Run]) -> Iterator[tuple[list[Run], list[Run]]]:
+    """Each session's runs, and the runs that ended between the last session's start and its own."""
+    sessions = defaultdict(list)
+    for run in runs:
+        sessions[run.session or run.id].append(run)
+    waiting: list[Run] = []
+    for session in sessions.values():
+        start = session[0].created
+        yield session, [run for run in waiting if (run.ended or run.created) <= start]
+        waiting = [run for run in waiting if (run.ended or run.created) > start] + session
+
+
+def _copies(db: Database, runs: Sequence[Run]) -> list[Run]:
+    """With their steps, and under names that lead to no folder, whose files are today's."""
+    done = steps.read(db, [run.id for run in runs])
+    return [
+        run.replace(
+            steps=done[run.id], status="finished", project=run.project and derived_id(run.project)
+        )
+        for run in runs
+    ]
+
+
+def _remember(db: Database, runs: Sequence[Run]) -> None:
+    if runs:
+        records.save(db, runs)
+        for run in runs:
+            steps.write(db, run.id, run.steps)
+        ledger.review(db, ledger.learn(db, runs))
+
+
+def _warned(run: Run, lines: Sequence[Note]) -> int:
+    shown = {note.id for note in reading.fitting(lines, reading.ROOM)}
+    return sum(
+        any(derived_id("trap", run.project, subject) in shown for subject in subjects)
+        for subjects in (mishaps.subjects_by_failure(run) if shown else ())
+    )
+
+
+def _score(run: Run, briefing: Briefing, edited: Collection[str]) -> dict[str, int]:
+    own = set(run.files)
+    shown = [hit.record for hit in briefing.hits if own and isinstance(hit.record, Run)]
+    words = (word.rstrip(".") for word in re.findall(r"[\w./@+-]++", briefing.text))
+    named = {*briefing.files, *(word for word in words if word in edited)}
+    sought = {file for file in own if file.rpartition("/")[2] not in run.task}
+    return {
+        "tasks": 1,
+        "briefed": int(bool(briefing)),
+        "tokens": briefing.tokens,
+        "shown": len(shown),
+        "on target": sum(not own.isdisjoint(past.files) for past in shown),
+        "sought": int(bool(sought)),
+        "pointed": int(bool(named & sought)),
+        "naming": int(bool(named)),
+        "right": int(bool(named & own)),
+        "files": len(named),
+    }
+
+
+def _figures(counts: Counter[str]) -> Briefings:
+    def share(part: str, whole: str) -> float | None:
+        return round(counts[part] / counts[whole], 3) if counts[whole] else None
+
+    return Briefings(
+        tasks=counts["tasks"],
+        briefed=counts["briefed"],
+        tokens=share("tokens", "tasks") or 0.0,
+        on_target=share("on target", "shown"),
+        pointed=share("pointed", "sought"),
+        right=share("right", "naming"),
+        files=share("files", "naming"),
+    )

@@ -1,0 +1,52 @@
+"""Tell a chore, such as "commit and open a PR", from a task.
+
+Earlier chores were about other changes and teach nothing, but a project may have habits for them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from hardwon.text import everyday
+from hardwon.text.terms import is_stop, terms
+
+LONGEST = 16
+"""A prompt with more terms than this asks for something else as well."""
+
+_CHORES = frozenset("commit push pr pull rebas merg branch amend squash review".split())
+_DETAILS = """afterwards base call conflict dev develop diff draft fresh gh git github group latest
+local logical main master meaningful message origin prepare raise read ready remote request resolve
+separate ship split stage switch title"""
+_REVIEW = (
+    r"(?:\S++\s++){0,4}?\S{0,20}?review(?:\s*+$|\s++(?:https?:"
+    r"|(?:(?:the|this|my|our|all|code|current|latest|local|staged|uncommitted) ){0,3}"
+    r"(?:changes|branch|pr\b|pull request|diff|commits?\b)))"
+)
+# A branch's name, a link or a commit's message says nothing of whether this is a chore.
+_NAMES = r"""\S*/\S++|"[^"]*+"|`[^`]*+`|\b(?:called|named) \S++"""
+
+
+def asked(prompt: str, found: Collection[str]) -> set[str]:
+    """The chores that a prompt with the `found` terms asks for, if it asks for little else.
+
+    >>> [sorted(asked(text, terms(text))) for text in ("commit, then open a pull request",
+    ...     "review the changes against main", "retry the push when the proxy drops it")]
+    [['commit', 'pr'], ['review'], []]
+    """
+    if "review" in found and re.match(_REVIEW, prompt[:200].lower()):
+        return {"review"}
+    if _CHORES.isdisjoint(found) or len(found) > 2 * LONGEST:
+        return set()
+    own = {term for term in terms(re.sub(_NAMES, " ", prompt[:400])) if not is_stop(term)}
+    chores = named(own)
+    other = own - _CHORES - everyday.generic() - everyday.chatter() - set(terms(_DETAILS))
+    return chores if len(own) <= LONGEST and len(other) < len(chores) else set()
+
+
+def named(text: Collection[str]) -> set[str]:
+    """The chores among these terms, each under one name."""
+    found = set(_CHORES.intersection(text))
+    if "prs" in text or {"pull", "request"}.issubset(text):
+        return found - {"pull"} | {"pr"}
+    return found

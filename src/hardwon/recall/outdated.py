@@ -1,0 +1,104 @@
+"""Tell whether a text names a file that is gone, or a name that a later run did away with."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from hardwon import checkout
+from hardwon.context import Context
+from hardwon.recall import search
+from hardwon.recall.keywords import Keywords
+from hardwon.records import Record, Run
+from hardwon.store import steps
+from hardwon.text import weights
+
+NAMES_CHECKED = 4
+RUNS_READ = 12
+"""For a text with names, this many of the later runs that speak of them are read."""
+
+_PATH = r"(?<![\w./~:@$*-])(?:\./)?((?:[\w.@-]++/)++[\w-]++(?:\.\w++)++)(?![/*])"
+# A long option, a variable in capitals, or an identifier that is set apart as code.
+_NAME = (
+    r"(?<![\w-])--[a-z][\w-]{2,}+|\b[A-Z]++_[A-Z_\d]++\b|(?<=`)[A-Za-z][a-z]*+[A-Z_]\w++(?=[`(])"
+)
+_RENAMING = r"(?i:renam|replac)(?:e|ed|ing) (?:[\w-]++ ){0,3}?`?"
+_RENAMED_TO = r"`? (?:\w++ )??(?:to|with|→|->) "
+_REJECTED = ("unknown", "unrecognized", "unexpected", "no such", "not defined", "deprecated")
+
+
+class Outdated:
+    def __init__(self, context: Context, allow: Callable[[Record], bool]) -> None:
+        """Only the runs that `allow` lets in are believed."""
+        self._context = context
+        self._allow = allow
+
+    @cached_property
+    def _checkout(self) -> checkout.Checkout:
+        return checkout.find(self._context)
+
+    def is_gone(self, file: str, record: Record) -> bool:
+        """A global record may speak of another project's files."""
+        folder = record.folder if isinstance(record, Run) else None
+        return record.project is not None and self._checkout.is_gone(file, folder)
+
+    def lost_its_files(self, run: Run) -> bool:
+        """Whether the run edited files, and none of them is left."""
+        return bool(run.files) and all(self.is_gone(file, run) for file in run.files)
+
+    def reason(self, text: str, record: Record) -> str:
+        """Why a text of this record no longer holds, as in ``src/cart.py is gone``; or empty."""
+        edited = [file for file in record.files if file in text] if isinstance(record, Run) else []
+        for path in (*edited, *(re.findall(_PATH, text) if "/" in text else ())):
+            if self.is_gone(path, record):
+                return f"{path} is gone"
+        names = list(dict.fromkeys(re.findall(_NAME, text)))[:NAMES_CHECKED]
+        later = self._later_runs(names, record) if names else []
+        for name in names:
+            said = (keeps for run in later for keeps in _keeps(run, name))
+            if not next(said, True):
+                return f"a later run dropped {name}"
+        return ""
+
+    def _later_runs(self, names: Sequence[str], record: Record) -> list[Run]:
+        """Those that speak of the names, newest first, with their steps."""
+        db = self._context.db
+        only = self._context.only(kinds=["run"])
+        if record.project is not None:
+            only = only.replace(projects=[record.project])
+
+        def is_later(other: Record) -> bool:
+            return other.created > record.created and self._allow(other)
+
+        keywords = Keywords(db, weights.counts(" ".join(names)), only)
+        found = search.gather(keywords, 1, allow=is_later)
+        runs = [found.records[match.id] for match in found.matches[:RUNS_READ]]
+        done = steps.read(db, [run.id for run in runs])
+        later = [run.replace(steps=done[run.id]) for run in runs if isinstance(run, Run)]
+        return sorted(later, key=lambda run: run.created, reverse=True)
+
+
+def _keeps(run: Run, name: str) -> Iterator[bool]:
+    """What a run shows of a name, the surest sign first: true if it is in use, false if it went.
+
+    It went if the run says that it renamed it, if a command was refused for it, or if edits took
+    it out and put it in nowhere.
+    """
+    word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+    told = f"{run.task}\n{run.conclusion}" if run.outcome != "failure" else ""
+    if name in told and re.search(_RENAMING + word + _RENAMED_TO, told):
+        yield False
+    signs = set()
+    for step in reversed(run.steps):
+        if step.change:
+            lines = step.change.splitlines() if name in step.change else ()
+            signs |= {line[0] for line in lines if re.search(word, line)}
+        elif step.failed:
+            about = (line.lower() for line in step.output.splitlines() if name in line)
+            if any(sign in line for line in about for sign in _REJECTED):
+                yield False
+        elif name in step.action and not signs and step.passed and step.role in (None, "command"):
+            yield from (True for _ in re.findall(word, step.action))
+    if signs:
+        yield "+" in signs
