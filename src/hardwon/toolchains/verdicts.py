@@ -148,7 +148,7 @@ def _has_passed(part: Part, seen: str, output: outputs.Output) -> bool:
     ends_on_it = commands.interprets(part) or any(isinstance(r, Exited) for r in tool.rules)
     if kind == "test" and not commands.interprets(part):
         return False
-    if commands.interprets(part) and seen == pipes.END and _ends_in_frames(output):
+    if seen == pipes.END and _ends_in_frames(output):
         return False
     would_say = (tool.complains and (seen == pipes.WHOLE or ends_on_it)) or _ignores_errors(part)
     return would_say and not failures.troubled_lines(output)
