@@ -23,7 +23,7 @@ _LETTERS = bytes(
 )
 
 # Each cue with its rule and that rule's place in the catalog. Those of words lie under the first.
-_ByWord = dict[bytes, list[tuple[list[bytes], int, Rule]]]
+_ByWord = dict[bytes, list[tuple[list[bytes], str, int, Rule]]]
 _ByText = list[tuple[str, int, Rule]]
 
 
@@ -53,8 +53,8 @@ def cued(text: str) -> list[Rule]:
     found = {
         place: rule
         for word in present & by_word.keys()
-        for needed, place, rule in by_word[word]
-        if present.issuperset(needed)
+        for needed, exact, place, rule in by_word[word]
+        if present.issuperset(needed) and exact in text
     }
     found.update((place, rule) for exact, place, rule in by_text if exact in text)
     return [found[place] for place in sorted(found)]
@@ -94,9 +94,11 @@ def _index() -> tuple[_ByWord, _ByText]:
     by_text: _ByText = []
     for place, rule in enumerate(rule for tool in tools() for rule in tool.rules):
         for cue in rule.cue.split("|"):
-            if cue[0] == "*":
-                by_text.append((cue[1:], place, rule))
+            exact = cue[1:] if cue[0] == "*" else ""
+            # To search for exact text is slow, so it waits for the whole words inside it.
+            inner = f"x{exact}x".encode().translate(_LETTERS).split()[1:-1]
+            if needed := inner if exact else cue.encode().lower().split():
+                by_word.setdefault(needed[0], []).append((needed, exact, place, rule))
             else:
-                needed = cue.encode().lower().split()
-                by_word.setdefault(needed[0], []).append((needed, place, rule))
+                by_text.append((exact, place, rule))
     return by_word, by_text

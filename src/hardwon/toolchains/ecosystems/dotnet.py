@@ -59,10 +59,10 @@ TOOLS = [
         complains=True,
         rules=[
             Passed(
-                "build succeeded|error s", r"Build succeeded\b|0 Error\(s\)$", "Build succeeded."
+                "build succeeded|* Error(s)", r"Build succeeded\b|0 Error\(s\)$", "Build succeeded."
             ),
             Failed(
-                "build failed|error s|failed restore",
+                "build failed|* Error(s)|failed restore",
                 r"Build (?:FAILED\.|failed with \d)|[1-9]\d*+ Error\(s\)$|The build failed\. Fix"
                 r"|Failed to restore \S+proj",
                 "Build FAILED.",
@@ -86,7 +86,7 @@ TOOLS = [
                 "Shop.csproj : error NU1101: Unable to find package Dapper.",
             ),
             Noise(
-                "warning",
+                "*: warning ",
                 r"[^:]{1,300}+(?::\\[^:]{1,300}+)?: warning [A-Za-z]++\d++: ",
                 "Program.cs(1,5): warning CS0168: The variable 'x' is declared but never used",
             ),
@@ -207,7 +207,7 @@ TOOLS = [
         quiet_with="-v --verbosity --logger -l --nologo",
         rules=[
             Passed(
-                "passed failed|run successful|summary passed",
+                "passed failed|*Test Run ",
                 r"Passed! ++- Failed: ++0,|Test Run Successful\.|Test run summary: Passed!",
                 "Passed!  - Failed:     0, Passed:     2, Skipped:     0, Total:     2",
                 partial=True,
@@ -218,7 +218,7 @@ TOOLS = [
                 "Test summary: total: 11, failed: 0, succeeded: 11, skipped: 0",
             ),
             Failed(
-                "failed passed|test failed|run aborted",
+                "failed passed|*Test Run |*Test summary: ",
                 r"Failed! ++- Failed|Test Run (?:Failed|Aborted)\.|Test run summary: Failed!"
                 r"|Test summary: total: \d++, failed: [1-9]",
                 "Failed!  - Failed:    24, Passed:     1, Skipped:     0, Total:    25",
@@ -249,7 +249,9 @@ TOOLS = [
                 topic="generic",
             ),
             Noise(
-                "error message|stack trace", r"(?:Error Message|Stack Trace):$", "Error Message:"
+                "*Error Message:|*Stack Trace:",
+                r"(?:Error Message|Stack Trace):$",
+                "Error Message:",
             ),
             TestDefinition(
                 "fact|theory|test|testmethod", r"^\[(?:Fact|Theory|Test|TestMethod)\b", "[Fact]"

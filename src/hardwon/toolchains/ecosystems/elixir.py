@@ -178,13 +178,13 @@ TOOLS = [
             ),
             Undecided("there tests run", r"There are no tests to run", "There are no tests to run"),
             Cause(
-                "test|doctest",
+                "*) test |*) doctest ",
                 r"\d++\) (?:doc)?test (?P<test>.+) \([A-Z][\w.]++\)$",
                 "1) test adds (ShopTest)",
                 rank="test",
             ),
             Rewrite(
-                "code failed|code truthy|code expected",
+                "* code: ",
                 r"^( ++(?:Assertion with \S++ failed|match \(=\) failed"
                 r"|Expected .{5,30}, got .++))\n ++code: ++",
                 "     Assertion with == failed\n     code:  assert 1 + 2 == 4",
@@ -192,9 +192,10 @@ TOOLS = [
                 result="     Assertion with == failed: assert 1 + 2 == 4",
             ),
             Cause(
-                "assertion failed|match failed|expected truthy|expected nil",
+                "assertion failed|match failed|expected truthy|expected nil|expected exception",
                 r"Assertion with \S++ failed|match \(=\) failed"
-                r"|Expected (?:truthy|false or nil), got",
+                r"|Expected (?:truthy|false or nil), got"
+                r"|Expected exception \S++ but ",
                 "Assertion with == failed: assert 1 + 2 == 4",
                 rank="assertion",
                 topic="assertion",

@@ -117,14 +117,14 @@ TOOLS = [
         complains=True,
         rules=[
             Passed(
-                "test suite|test suites",
+                "*Test suite |* test suites",
                 r"([1-9]\d*+) of \1 test suites .* passed"
                 r"|(?:\S+> )?Test suite \S++ (?:PASS|passed)$",
                 "1 of 1 test suites (1 of 1 test cases) passed.",
                 partial=True,
             ),
             Failed(
-                "test suite|test suites|cabal failed|cabal resolve|error cabal|error s",
+                "*Test suite |* test suites|cabal|*Error: [S-",
                 r"(\d++) of (?!\1 )\d++ test suites|(?:\S+> )?Test suite \S++ (?:FAIL|failed)$"
                 r"|(?:Error: )?cabal: (?:Tests failed|Failed to build|Could not resolve dep)"
                 r"|Error: \[(?:Cabal|S)-\d++\]$",

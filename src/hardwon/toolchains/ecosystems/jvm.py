@@ -6,6 +6,7 @@ from hardwon.toolchains.rules import (
     Failed,
     Harm,
     HarmfulLine,
+    Label,
     Passed,
     Phrase,
     Rewrite,
@@ -34,6 +35,13 @@ TOOLS = [
         takes_value="-cp -classpath --class-path -d --release",
         complains=True,
         rules=[
+            Label(
+                "javac",
+                r"^ ++\[javac\] ",
+                "    [javac] Cart.java:1: error: cannot find symbol",
+                to="",
+                result="Cart.java:1: error: cannot find symbol",
+            ),
             # Maven's and Gradle's ways to place a compiler's error become the compiler's own.
             Rewrite(
                 "error java|error kt",
@@ -115,13 +123,13 @@ TOOLS = [
                 rank="exception",
             ),
             Cause(
-                "*Exception|*Error|*Failure",
-                rf"(?:Caused by: )?{_THROWN}(?::|$| at )",
+                "java|org|kotlin|caused by",
+                rf"(?:Caused by: |(?=(?:java|org|kotlin)\.)){_THROWN}(?::|$| at )",
                 "java.lang.IllegalStateException: no price",
                 rank="exception",
             ),
             Detail(
-                "exception thread|caused by|*=> ",
+                "exception thread|caused by|*=> java.|*=> org.",
                 rf"^(?:{_THREAD}|Caused by: |=> )",
                 'Exception in thread "main" java.lang.RuntimeException',
                 to="",
@@ -154,7 +162,7 @@ TOOLS = [
                 "tests failed", r"\[ ++0 tests failed ++\]", "[         0 tests failed          ]"
             ),
             Failed(
-                "tests failures|tests failed|failures|errors",
+                "*Tests run: |failures|* tests failed  |*[ERROR] ",
                 rf"(?:{_MAVEN})?Tests run: \d++, ++Failures: (?:[1-9]|0, Errors: [1-9])|FAILURES!!!"
                 rf"|\[ ++[1-9]\d*+ tests failed|{_MAVEN}(?:Failures|Errors):$",
                 "[ERROR] Tests run: 2, Failures: 1, Errors: 1, Skipped: 0",
@@ -166,7 +174,7 @@ TOOLS = [
             ),
             # Joined to its test, an exception outweighs those that passing tests have logged.
             Rewrite(
-                "elapsed|failed|there failure|there failures",
+                "elapsed|failed java|failed org|there failure|there failures",
                 rf"^(?:{_MAVEN}|\d++\) |\S++ > )(?:[\w$]++\.)*+([\w$]++).*"
                 r"(?:<<< \w++!|\)| FAILED)\n *+"
                 rf"(?={_THROWN})",
@@ -182,7 +190,7 @@ TOOLS = [
             ),
             # A `tail` may leave only Surefire's closing list, which has other words for it.
             Detail(
-                "error|threw",
+                "*[ERROR] |threw",
                 rf"^{_MAVEN} ++\w++\.(\w++):\d\S*+ "
                 r"|^(\w++) threw (?:java\.lang|org\.opentest4j)\.Assertion\w++: ",
                 "[ERROR]   CartTest.adds:4 expected:<4> but was:<3>",
@@ -197,13 +205,13 @@ TOOLS = [
                 result="java.lang.AssertionError",
             ),
             Cause(
-                "error",
+                "*[ERROR] ",
                 rf"{_MAVEN} ++\w++\.(?P<test>\w++)(?::\d++\S*+| ») ",
                 "[ERROR]   CartTest.adds:4 expected:<4> but was:<3>",
                 rank="assertion",
             ),
             Cause(
-                "*=> ",
+                "*=> java.|*=> org.",
                 rf"=> {_THROWN}",
                 "=> java.lang.AssertionError: expected:<4> but was:<3>",
             ),
@@ -269,7 +277,7 @@ TOOLS = [
         rules=[
             Passed("build success", r"(?:\[INFO\] )?BUILD SUCCESS$", "[INFO] BUILD SUCCESS"),
             Failed(
-                "error|build failure",
+                "*[ERROR] |build failure",
                 r"(?:\[INFO\] )?BUILD FAILURE"
                 rf"|(?:{_MAVEN})++(?:COMPILATION ERROR|Some problems were"
                 r"|The build could not read|Failed to execute goal .*: (?:There are test"
@@ -277,13 +285,13 @@ TOOLS = [
                 "[INFO] BUILD FAILURE",
             ),
             Failed(
-                "error help|error maven|error refer|error mvn|error resume|error possible",
+                "*[ERROR] ",
                 rf"{_MAVEN}(?:(?:-> )?\[Help \d|To see the full stack|Re-run Maven|Please refer to"
                 r"|For more information about the errors|After correcting the| ++mvn <)",
                 "[ERROR] Re-run Maven using the -X switch to enable full debug logging.",
             ),
             Cause(
-                "error help|error goal|error lifecycle|error line column|parse options",
+                "*[ERROR] |unable parse options",
                 rf"{_MAVEN}(?:Failed to execute goal "
                 r"|.*(?:-> \[Help \d\]| @ line \d++, column \d++)$)"
                 rf"|{_MAVEN}Unknown lifecycle phase|Unable to parse command line options",
@@ -291,7 +299,7 @@ TOOLS = [
                 " column 368",
             ),
             Detail(
-                "error",
+                "*[ERROR] ",
                 rf"^(?:{_MAVEN})++ *+(?:Failed to execute goal .*?on project [\w.-]++: "
                 r"(?:Could not resolve dependencies for project \S++ )?)?| -> \[Help \d\]$",
                 "[ERROR] Failed to execute goal on project shop: No tests were executed! -> [Help"
@@ -362,7 +370,7 @@ TOOLS = [
             Passed("build successful", r"BUILD SUCCESSFUL\b", "BUILD SUCCESSFUL in 17s"),
             Failed("build failed", r"BUILD FAILED(?: in |$)", "BUILD FAILED in 14s"),
             Failed(
-                "failed|failure build|failing tests",
+                "task failed|failure build|completed failed|went wrong",
                 r"FAILURE: Build |> Task \S++ FAILED|\d++ tests? completed, \d++ failed"
                 r"|What went wrong: (?:There were failing tests|Compilation (?:failed|error))",
                 "2 tests completed, 2 failed",
@@ -420,7 +428,7 @@ TOOLS = [
         rules=[
             Passed("success total time", r"\[success\] Total time", "[success] Total time: 23 s"),
             Failed(
-                "error total|error tests|error compilation|error found",
+                "*[error] ",
                 r"\[error\] (?:Failed: Total|Failed tests:|Total time|\w++ errors? found"
                 r"|\(.*\) (?:sbt\.TestsFailed|Compilation failed))",
                 "[error] Failed: Total 1, Failed 1, Errors 0, Passed 0",
@@ -433,14 +441,14 @@ TOOLS = [
                 result="Cart.scala:4:9: error: not found: value totl",
             ),
             Rewrite(
-                "info failed",
+                "* FAILED *",
                 r"^\[info\] - (?=.* \*\*\* FAILED)",
                 "[info] - should add *** FAILED ***",
                 to="",
                 result="should add *** FAILED ***",
             ),
             Cause(
-                "**** FAILED",
+                "* FAILED *",
                 r"(?P<test>\w.*) \*\*\* FAILED \*\*\*",
                 "should add *** FAILED ***",
                 rank="test",

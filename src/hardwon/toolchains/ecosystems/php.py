@@ -181,10 +181,17 @@ TOOLS = [
                 "Tests: 2, Assertions: 1, Skipped: 1.",
             ),
             Failed(
-                "failures|errors|there failure|there error|failed assertions",
+                "failures|errors|there failure|there error|tests assertions",
                 r"(?:FAILURES|ERRORS)!$|Tests: \d++, Assertions: .*(?:Errors|Failures): "
                 r"|There w\w++ \d++ (?:failure|error)s?:|Tests: .*\d failed.*\(\d++ assertions\)",
                 "Tests: 4, Assertions: 2, Errors: 1, Failures: 1, Skipped: 1.",
+            ),
+            Rewrite(
+                "✘ │",
+                r"^( ✘ .++\n)   │\n   │ ",
+                " ✘ Adds\n   │\n   │ Failed asserting that two arrays are equal.",
+                to=r"\1",
+                result=" ✘ Adds\nFailed asserting that two arrays are equal.",
             ),
             Undecided("tests executed", r"No tests executed!", "No tests executed!"),
             Cause(
@@ -196,11 +203,12 @@ TOOLS = [
             ),
             # Joined to its test, an error outweighs those that passing tests have logged.
             Rewrite(
-                "*Error: |*Exception: ",
+                "there error|there errors",
                 r"^\d++\) ([\w\\]++::\w++).*+\n(?=[\w\\]*(?:Error|Exception): )",
-                '1) CartTest::testTotal\nError: Class "Cart" not found',
+                'There was 1 error:\n1) CartTest::testTotal\nError: Class "Cart" not found',
                 to=r"\1 threw ",
-                result='CartTest::testTotal threw Error: Class "Cart" not found',
+                result='There was 1 error:\nCartTest::testTotal threw Error: Class "Cart" not'
+                " found",
             ),
             Cause(
                 "threw",
@@ -215,7 +223,7 @@ TOOLS = [
                 result="Error",
             ),
             Cause(
-                "failure|failures|failed",
+                "there failure|there failures|failed tests",
                 r"(?:\d++\) [\w\\]++::|FAILED ++Tests\\\S++ > )(?P<test>\w++(?: \w++)*+)",
                 r"FAILED  Tests\Feature\CartTest > it adds",
                 rank="test",

@@ -151,7 +151,8 @@ TOOLS = [
                 "2 examples, 0 failures, 1 pending",
             ),
             Failed(
-                "example|examples|error loading",
+                "example failure|examples failure|examples failures|failed examples"
+                "|occurred loading",
                 r"\d++ examples?, (?:[1-9]\d*+ failure|.* errors? occurred)|Failed examples:"
                 r"|An error occurred while loading ",
                 "5 examples, 3 failures, 1 pending",
@@ -281,6 +282,14 @@ TOOLS = [
                 "rake aborted!\nno price list",
                 to="error: ",
                 result="rake aborted!\nerror: no price list",
+            ),
+            Rewrite(
+                "migrations canceled",
+                r"^StandardError: An error has occurred, .* migrations canceled:\n\n",
+                "StandardError: An error has occurred, this and all later migrations canceled:\n\n"
+                "SQLite3::SQLException: no such table: carts",
+                to="",
+                result="SQLite3::SQLException: no such table: carts",
             ),
             Noise("tasks top", r"Tasks: TOP => ", "Tasks: TOP => seed"),
             Cause(

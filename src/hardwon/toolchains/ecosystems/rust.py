@@ -150,7 +150,7 @@ TOOLS = [
                 "test result: FAILED. 2 passed; 2 failed; 0 ignored",
             ),
             Failed(
-                "error failed",
+                "failed rerun|*test run failed|error targets failed|error target failed",
                 r"error: (?:(?:doc)?test failed, to rerun|test run failed|\d++ targets? failed)",
                 "error: test failed, to rerun pass `--bin shop`",
             ),
@@ -171,7 +171,7 @@ TOOLS = [
                 rank="test",
             ),
             Cause(
-                "fail|timeout|sigsegv|sigabrt",
+                "fail s|timeout s|sigsegv|sigabrt",
                 r"(?:FAIL|TIMEOUT|SIG[A-Z]++) \[[ \d.]++s\] .* (?P<test>\S++)$",
                 "FAIL [   1.195s] (1/4) shop::bin/shop tests::adds",
                 rank="test",
@@ -239,7 +239,9 @@ TOOLS = [
                 r"(?:Compiling|Checking|Download(?:ed|ing)|Adding|Updating) [\w-]++ v\d",
                 "Compiling shop v0.1.0 (/tmp/shop)",
             ),
-            Noise("note|help", r"= (?:note|help): ", "= note: some arguments are omitted."),
+            Noise(
+                "*= note: |*= help: ", r"= (?:note|help): ", "= note: some arguments are omitted."
+            ),
             Label(
                 "note ld|note lld",
                 r"= note: (?=\S{0,80}?ld: )",
@@ -310,7 +312,7 @@ TOOLS = [
                 topic="syntax",
             ),
             Cause(
-                "error command|error subcommand|error package|error target|error cargo",
+                "*error: no |error specification|error feature|error features|error cargo",
                 r"error: (?:no such (?:sub)?command|package ID specification|no \w++ target named"
                 r"|.{0,80}contains? (?:this|these) feature|could not find `Cargo.toml`"
                 r"|`cargo run` could not determine)",
