@@ -109,6 +109,7 @@ def test_each_of_ghcs_errors_has_its_own_signature():
 def test_a_lint_takes_its_file_and_rule_from_the_lines_below_it():
     line = cause(CLIPPY)
     assert (symptoms.source_file(line), symptoms.code(line)) == ("main.rs", "needless_return")
+    assert "fn f(v: &Vec<u8>) -> usize { return v.len(); }" in symptoms.quoted_source(line, CLIPPY)
 
 
 @pytest.mark.parametrize(

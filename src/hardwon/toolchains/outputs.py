@@ -45,6 +45,7 @@ class Output:
         whole = plain.split("\n")
         self.lines = {line.strip()[:LINE_CHARS]: at for at, line in enumerate(whole) if line}
         """The different lines in the order in which they first come, each with its last place."""
+        self.text = plain
         self._whole = whole
 
     def is_indented(self, line: str) -> bool:

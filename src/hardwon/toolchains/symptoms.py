@@ -187,7 +187,9 @@ def identifiers(message: str) -> list[set[str]]:
 
 def quoted_source(error: str, output: str) -> list[str]:
     """The lines of source that are shown with an error: below a compiler's, above a traceback's."""
-    above, found, below = output.partition(error)
+    # The error's line may have been put together from several.
+    text = output if error in output else outputs.read(output).text
+    above, found, below = text.partition(error)
     if not found:
         return []
     near = below.split("\n", 6)[1:6] if stage(error) < RUNNING else []

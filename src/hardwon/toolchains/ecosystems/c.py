@@ -74,7 +74,7 @@ TOOLS = [
     ),
     Tool(
         "cc",
-        samples_from="gcc 12, clang 14",
+        samples_from="gcc 12 and clang 14; docs for Apple's linker",
         build="gcc, g++, cc, c++, clang, clang++, nvcc, gfortran",
         look="nm, objdump, readelf, ldd, otool, pkg-config",
         wraps="ccache, sccache, valgrind",
