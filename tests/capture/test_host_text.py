@@ -122,6 +122,7 @@ def test_messages_of_mid_turn_are_kept_once_even_if_only_the_queue_has_them(read
         session.line("attachment", attachment=attached)
     queue(queue(session, "enqueue", "taken back"), "popAll", "taken back")
     queue(session, "remove", "use banker's rounding", reason="absorbed_mid_turn")
+    queue(session, "remove", message={"content": "use banker's rounding"})
     queue(queue(session, "enqueue", "commit"), "dequeue").task("commit")
     (run,) = read(queue(session, "remove"))
     assert run.followups == ["keep the sign", "and log it", "use banker's rounding", "commit"]

@@ -156,6 +156,11 @@ def test_no_other_file_is_read_and_a_preview_proves_nothing(read, logs, tmp_path
     assert "KeyError" not in json.dumps(run.to_dict())
 
 
+def test_the_hosts_word_for_no_output_is_not_the_commands(read):
+    (run,) = read(Claude().ask(TASK).run("./sync", "(Bash completed with no output)"))
+    assert (endings(run), run.steps[0].output) == (["passed"], "")
+
+
 def test_a_failure_that_the_host_saw_behind_a_pipe_counts(read):
     command, details = (
         "./check | grep -v ok",
@@ -221,6 +226,8 @@ def polled():
     numbered = "".join(f"{n}\t{line}\n" for n, line in enumerate(RED.splitlines(), 1))
     session = started().ask(notice("failed", 1))
     yield session.call("Read", {"file_path": "/gone/s1/tasks/b7.output"}, numbered)
+    numbered += "4\t\n5\t[exited with code 1]\n"
+    yield started().call("Read", {"file_path": "/gone/s1/tasks/b7.output"}, numbered)
 
 
 @pytest.mark.parametrize("session", list(polled()))

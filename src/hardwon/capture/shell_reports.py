@@ -10,6 +10,7 @@ import re
 from hardwon.capture import saved_outputs
 
 _EXIT_CODE = r"(?:Error: )?Exit code (-?\d{1,9})\n?"
+_NOTHING = ("(Bash completed with no output)", "(No content)")
 _BACKGROUND = r"Command [^\n]{0,80}?background[^\n]{0,20}?\bID: ([\w-]++)"
 _AROUND_A_PREVIEW = r"\A<persisted-output>\n.*+\n++Preview .*+\n|(?:\.\.\.\n)?</persisted-output>\Z"
 _TRUNCATED = r"\.\.\. \[\d++ (?:lines|characters) truncated\] \.\.\.(?:\nShell cwd was .*+)?\s*+\Z"
@@ -49,7 +50,7 @@ def of_claude_success(
     `saved_to`, `start` and `hid_failure` are its `persistedOutputPath`, `stdout` and
     `hiddenRunFailure`.
     """
-    report = ShellReport(text, 0)
+    report = ShellReport("" if text in _NOTHING else text, 0)
     if text.startswith("Command ") and (task := re.match(_BACKGROUND, text)):
         report = ShellReport("")
         report.partial, report.process = True, task[1]

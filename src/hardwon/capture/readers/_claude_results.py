@@ -64,7 +64,10 @@ def of_poll(text: str, is_part: bool) -> Result:
     """
     if not text.startswith(("<retrieval_status>", "<status>")):  # the output file, as it is so far
         lines = _LINE_NUMBER.sub("", text.partition("<system-reminder>")[0])
-        return Result(lines, partial=True, cut=is_part, whole=True)
+        output, code = _without_last_word(lines)
+        result = _ended("completed" if code else "running", code)
+        result.output, result.cut, result.whole = output, is_part, True
+        return result
     header = re.split(r"<(?:output|stdout|stderr)>", text, maxsplit=1)[0]
     streams = ("output",) if text.startswith("<retrieval_status>") else ("stdout", "stderr")
     printed = (text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip() for tag in streams)
@@ -83,9 +86,17 @@ def of_notices(text: str, transcript: str) -> Iterator[Result]:
         code = re.search(r"exit code (\d{1,9})[^\"]*+\Z", summary[-300:])
         result = _ended(between(notice, "status"), code[1] if code else "")
         saved = saved_outputs.of_claude_code(between(notice, "output-file"), transcript)
-        result.output, result.cut, result.whole = saved or "", saved is None, True
+        result.output = _without_last_word(saved or "")[0]
+        result.cut, result.whole = saved is None, True
         result.process = task
         yield result
+
+
+def _without_last_word(saved: str) -> tuple[str, str]:
+    """Newer releases end an output file with its exit code: "a\\n[exited with code 1]" -> a, 1."""
+    output, _, last = saved.rstrip().rpartition("\n")
+    code = re.fullmatch(r"\[exited with code (\d{1,9})\]", last)
+    return (output, code[1]) if code else (saved, "")
 
 
 def _ended(status: str, code: str) -> Result:

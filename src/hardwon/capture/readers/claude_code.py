@@ -190,7 +190,8 @@ class ClaudeCode(LineReader):
 
     def _from_queue(self, line: Line) -> Iterator[Event]:
         """Some releases record a message of mid-turn, or a notice, nowhere but in the queue."""
-        text, change = text_of(line.content), _QUEUE_CHANGES.get(line.operation)
+        content = line.message.content if isinstance(line.message, Message) else line.content
+        text, change = text_of(content), _QUEUE_CHANGES.get(line.operation)
         if change == "add":
             yield from self._notices(text)
         if change == "deliver" and line.reason not in (None, "absorbed_mid_turn"):

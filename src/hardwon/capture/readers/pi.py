@@ -133,6 +133,7 @@ def _result(message: Message) -> Result:
         output, code = before.rstrip(), int(exited[1])
     if message.is_error and last == "Command aborted":
         return Result(output, refused=refusals.CANCELLED)
+    output = "" if output == "(no output)" else output
     error = bool(code) or status == "failed" or message.is_error
     return Result(output, exit_code=0 if code is None and error is False else code, error=error)
 
