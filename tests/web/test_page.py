@@ -164,6 +164,13 @@ def test_a_fix_leads_to_its_proof_in_the_runs_timeline(page, served):
     expect(page.locator(".card", has_text="Latest")).to_contain_text(f"{tokens} tokens")
 
 
+def test_the_timeline_marks_unknown_and_refused_steps(page, served):
+    served.record("Start the app", [Step("make", unknown=True), Step("npm ci", refused="user")])
+    page.visit("runs")
+    follow(page, "Start the app")
+    expect(page.locator(".step")).to_contain_text(["Result unknown", "Refused by the user"])
+
+
 def test_a_run_is_opened_rated_corrected_and_forgotten(page, served):
     run = served.record("Start the app", CURED, outcome="success")
     page.visit("runs")
