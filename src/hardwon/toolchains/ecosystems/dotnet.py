@@ -28,11 +28,8 @@ TOOLS = [
         rules=[
             Cause(
                 "error whitespace|error imports|error endofline|error finalnewline|error charset",
-                rf"{_ORIGIN}(?P<code>WHITESPACE|Cause, Detail, Failed, Harm, HarmfulLine, Noise,"
-                r" Passed, Phrase, Rewrite, TestDefinition, Tool, Undecided|ENDOFLINE|FINALNEWLINE"
-                r"|CHARSET): ",
-                "Program.cs(1,8): error WHITESPACE: Fix whitespace formatting. Delete 2"
-                " characters.",
+                rf"{_ORIGIN}(?P<code>WHITESPACE|IMPORTS|ENDOFLINE|FINALNEWLINE|CHARSET): ",
+                "Program.cs(1,8): error WHITESPACE: Fix whitespace formatting.",
                 topic="format",
             ),
             Detail(

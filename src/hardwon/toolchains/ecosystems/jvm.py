@@ -68,8 +68,7 @@ TOOLS = [
             Cause(
                 "java error|kt error|kts error|scala error",
                 r"(?P<file>(?:[A-Z]:)?[^\s:]+\.(?:java|kts?|scala))(?::\d++){1,2}: error: ",
-                "src/shop/Cart.java:4: error: incompatible types: String cannot be converted to"
-                " int",
+                "Cart.java:4: error: incompatible types: String cannot be converted to int",
                 topic="compile",
             ),
             Phrase(
@@ -302,8 +301,8 @@ TOOLS = [
                 "*[ERROR] ",
                 rf"^(?:{_MAVEN})++ *+(?:Failed to execute goal .*?on project [\w.-]++: "
                 r"(?:Could not resolve dependencies for project \S++ )?)?| -> \[Help \d\]$",
-                "[ERROR] Failed to execute goal on project shop: No tests were executed! -> [Help"
-                " 1]",
+                "[ERROR] Failed to execute goal on project shop: No tests were executed!"
+                " -> [Help 1]",
                 to="",
                 result="No tests were executed!",
             ),

@@ -20,8 +20,8 @@ TOOLS = [
         "php",
         samples_from="8.2",
         interprets="php",
-        lint="php -l",
-        look="php -v, php -m, php -i, php --ini",
+        lint="php -l * $",
+        look="php -v $, php -m $, php -i $, php --ini $",
         takes_value="-d",
         complains=True,
         rules=[

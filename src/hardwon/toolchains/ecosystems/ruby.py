@@ -24,7 +24,7 @@ TOOLS = [
         "ruby",
         samples_from="3.1",
         interprets="ruby, jruby",
-        lint="ruby -c",
+        lint="ruby -c * $",
         typecheck="srb tc, steep check",
         wraps="rbenv exec",
         takes_value="-I -r",
