@@ -70,15 +70,27 @@ def made_by(step: Step, role: str) -> list[Change]:
 
 
 def in_effect(made: Sequence[Change]) -> list[Change]:
-    """The changes without those edits that another one took back, or that only took one back."""
-    opposite = {"+": "-", "-": "+"}
-    done = {(*change.files[:1], line) for change in made for line in change.lines}
+    """The changes without those edits that a later one took back, and without that later one.
 
-    def is_undone(edit: Change) -> bool:
-        lines = (opposite.get(line[:1], "") + line[1:] for line in edit.lines)
-        return bool(edit.lines) and all((*edit.files[:1], line) in done for line in lines)
-
-    return [change for change in made if not is_undone(change)]
+    Words are compared, since the two need not quote the same stretch of the file.
+    """
+    kept: dict[int, Change] = {}
+    open_edits: dict[tuple[object, ...], int] = {}
+    for at, change in enumerate(made):
+        old, new = (
+            frozenset(
+                word for line in change.lines if line[:1] == sign for word in line[1:].split()
+            )
+            for sign in "-+"
+        )
+        undone = open_edits.pop((*change.files, new - old, old - new), None)
+        if undone is not None:
+            del kept[undone]
+            continue
+        kept[at] = change
+        if old != new:
+            open_edits[*change.files, old - new, new - old] = at
+    return list(kept.values())
 
 
 def _edits_in(change: str, files: list[str], *, is_kept_whole: bool) -> list[Change]:

@@ -54,4 +54,7 @@ def _is_same_place(fix: Fix, line: str, output: str, action: str) -> bool:
     here = symptoms.places(output)
     if here and fix.places:
         return here[0] in fix.places
-    return not action or actions.likeness(action, fix.action) > 0.6
+    if fix.places and "\n" in output.strip():
+        return any(place in output for place in fix.places[:1])
+    is_same = actions.spelled(action) == actions.spelled(fix.action)
+    return not action or is_same or actions.is_variant(fix.action, action)

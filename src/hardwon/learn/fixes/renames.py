@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.learn.fixes import actions, wording
+from hardwon.learn.fixes import actions, edits, wording
 from hardwon.records import Fix
 from hardwon.toolchains import commands, failures, symptoms
 from hardwon.toolchains.command_line import parts
@@ -65,7 +65,9 @@ def for_other_name(fix: Fix, line: str, output: str, action: str) -> Fix | None:
         return None
     names = _renamed(fix.error, line)
     filled = _filled(fix.remedy, names)
-    if fix.way == "edit":
+    if _are_of_one_library(names, fix.remedy):
+        holds = True
+    elif fix.way == "edit":
         holds = _edit_holds(fix, names, line, output)
     elif filled != fix.remedy:
         return fix.replace(remedy=filled) if _can_be_filled(filled, names, line, output) else None
@@ -123,6 +125,16 @@ def _can_be_filled(filled: str, names: dict[str, str], line: str, output: str) -
     return is_plain and not any(map(actions.packages, ran)) and not _words(said) & names.keys()
 
 
+def _are_of_one_library(names: dict[str, str], remedy: str) -> bool:
+    """``pthread_join`` shares with ``pthread_create`` a prefix that ``-lpthread`` names."""
+    cure = " ".join([*wording.instructions_in(remedy), *wording.lines_in(remedy)]).lower()
+    for old, new in list(names.items()) if len(names) == 1 else ():
+        prefix, joint, _ = old.lower().partition("_")
+        is_shared = joint and len(prefix) > 2 and new.lower().startswith(prefix + joint)
+        return bool(is_shared) and prefix in cure and old.lower() not in cure
+    return False
+
+
 def _rewrites(ran: list[str]) -> bool:
     found = [part for command in ran for part in parts(command)]
     return bool(found) and all(map(commands.rewrites, found))
@@ -163,7 +175,9 @@ def _edit_holds(fix: Fix, names: dict[str, str], line: str, output: str) -> bool
         return False
     if symptoms.topic(line) == "lint" and not symptoms.name(line):
         return True
-    return re.search(_SAYS_HOW, line) is not None
+    # A list in the settings takes another entry just as well, unless its value is unknown.
+    is_entry = all(map(edits.is_setting, fix.files)) and not next(iter(names)).isupper()
+    return (is_entry and not symptoms.topic(line)) or re.search(_SAYS_HOW, line) is not None
 
 
 def _is_advised(remedy: str, output: str) -> bool:

@@ -200,16 +200,17 @@ class Trail:
         course = self.course
         if self._was_detour(step):
             self.changes, self.later, self.gone_at = self.changes + self.later, [], None
+        around = changes.in_effect([*self.earlier, *self.changes, *self.later])
+        made, self.changes = self.changes, [change for change in self.changes if change in around]
         remedy = None if self.is_muddled else self._cure(step, corrected, is_same=is_same)
         if remedy:
-            around = changes.in_effect([*self.earlier, *self.changes, *self.later])
             remedy = companions.completed(remedy, around, course.error, self.failed)
-        remedy = harms.marked(remedy, changes.in_effect(self.changes), course.error)
+        remedy = harms.marked(remedy, self.changes, course.error)
         course.status, course.remedy = "passed", None
         if remedy and course.is_named:
             course.status, course.remedy = "fixed", remedy
             course.in_vain = [r for r in course.in_vain if not companions.is_part_of(r, remedy)]
-        elif course.is_named and self._is_flaky(step):
+        elif course.is_named and self._is_flaky(step, made):
             course.status = "flaky"
             course.remedy = harms.marked(wording.retrying(step.action), [], course.error)
         course.end, course.proof = at, actions.shown(step.action)
@@ -245,9 +246,9 @@ class Trail:
         kept = changes.in_effect(self.changes + self.later)
         return bool(self.changes) and not any(change in kept for change in self.changes)
 
-    def _is_flaky(self, step: Step) -> bool:
+    def _is_flaky(self, step: Step, made: list[Change]) -> bool:
         """A change that the error outlived may yet have taken effect late, as a server's start."""
-        made = [*self.changes, *(change for change in self.earlier if change.command)]
+        made = [*made, *(change for change in self.earlier if change.command)]
         is_alone = all(change.is_chore for change in made) and self.gone_at is None
         # A permission is given outside the steps, as when a user lets a command leave its sandbox.
         was_allowed = re.search(r"(?i)not permitted|denied", self.course.error) is not None
