@@ -75,6 +75,13 @@ def test_a_cause_is_named_and_known_again_from_its_line(rule):
         assert catalog.may_show_failure(rule.sample)
 
 
+@each(rules.Family)
+def test_a_family_holds_its_sample_and_not_any_name(rule):
+    assert symptoms.are_of_one_family(rule.sample, rule.sample)
+    other = rule.sample.replace(symptoms.name(rule.sample), "invoice")
+    assert not symptoms.are_of_one_family(rule.sample, other)
+
+
 @each(rules.Phrase)
 def test_a_phrase_tells_the_topic(rule):
     [line, *_] = filter(catalog.regex(rule).search, outputs.read(rule.sample).lines)

@@ -123,6 +123,10 @@ class Phrase(Rule):
         self.advice = advice
 
 
+class Family(Rule):
+    """Errors that differ in their name and have one cure, as the functions of one library do."""
+
+
 class Rewrite(Rule):
     """Changes an output before it is read, so that one line says what went wrong.
 

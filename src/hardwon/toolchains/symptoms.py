@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hardwon.text.terms import STOP_WORDS
 from hardwon.toolchains import catalog, commands, failures, outputs
-from hardwon.toolchains.rules import RANKS, Cause, Phrase
+from hardwon.toolchains.rules import RANKS, Cause, Family, Phrase
 from hardwon.toolchains.words import base_name
 
 # How far a step had come when it failed. An error at one stage hides those of the later ones.
@@ -118,6 +118,16 @@ def advice(error: str) -> str:
     'Quote patterns that hold `*`, `?` or `[`'
     """
     return _facts(error).advice
+
+
+def are_of_one_family(error: str, other: str) -> bool:
+    """Whether two errors miss names that come from the same place.
+
+    >>> are_of_one_family("undefined reference to `sin'", "undefined reference to `log'")
+    True
+    """
+    families = (catalog.regex(rule) for rule in catalog.cued(error) if isinstance(rule, Family))
+    return any(family.search(error) and family.search(other) for family in families)
 
 
 def tool_name(error: str) -> str:

@@ -161,6 +161,8 @@ def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remed
         return correcting(_hunks(before, after), later)  # a program that became a subcommand
     if _program(failed) != _program(later):
         # Only a program that is itself at fault gives way to another, which does the same work.
+        if culprit.startswith("-"):
+            return None
         if base_name(culprit).lower().rstrip("0123456789.") != _program(failed):
             return _same_work(failed, error, later)
         if len(before) > 1 and not _runs_the_same(failed, later):
@@ -242,7 +244,9 @@ def _same_work(failed: str, error: str, later: str) -> Remedy | None:
     moves = [hunk for hunk in hunks if "cd" in hunk[0] + hunk[1]]
     others = [hunk for hunk in map(_without_moves, hunks) if hunk != ((), ())]
     if symptoms.is_missing_file(error):
-        hunks = moves
+        # Going back to the top of the project, for a path that was typed, teaches nothing.
+        is_typed = not _targets(failed).isdisjoint(failures.paths(error))
+        hunks = [] if is_typed and re.search(r"\bcd ['\"]?/", later) else moves
     else:
         is_astray = symptoms.stage(error) != symptoms.PARSING and not symptoms.is_about_code(error)
         hunks = others or (moves if is_astray else [])

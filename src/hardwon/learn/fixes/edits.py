@@ -40,6 +40,8 @@ _SETTINGS = (
 )
 # A project's own version, which changes with every release.
 _VERSION = r"""[-+] *+["']?_{0,2}(?i:version)_{0,2}["']? *+[:=] *+["']?v?\d[\w.+-]*+["']?,?$"""
+# Every import of a module has its path, so the path points at a line only if nothing else does.
+_OWN_MODULE = r"""['"]++\.\.?/[^'"]*+['"]++"""
 _MODULE_ENDING = r"(?:/__init__|/index)?\.(?:py|[cm]?[jt]sx?|json)$"
 
 Choice = tuple[list[Change], list[Change]]
@@ -53,7 +55,8 @@ class _Clues:
         self.place = symptoms.source_file(error)
         message = error.partition(" ")[2] if self.place else error
         self.words = symptoms.names(message)
-        self.identifiers = symptoms.identifiers(message)
+        self.identifiers = symptoms.identifiers(re.sub(_OWN_MODULE, "", message))
+        self.identifiers = self.identifiers or symptoms.identifiers(message)
         self.is_runtime = symptoms.stage(error) == symptoms.RUNNING
         self.is_syntax = symptoms.stage(error) == symptoms.PARSING
         self.quoted = symptoms.quoted_source(error, failed.output)
@@ -248,9 +251,11 @@ def _worded(edits: Sequence[Change], shown: Sequence[Change], clues: _Clues) -> 
 
 def _excerpt(lines: list[str], clues: _Clues, most: int) -> list[str]:
     """A few of an edit's removed and added lines, starting from those that bear on the error."""
-    bearings = [clues.bearing(line) for line in lines]
     if imports := [line for line in lines if clues.is_import(line)]:
         return [_shown(line) for line in imports[:most]]
+    if not clues.is_runtime and (named := [x for x in lines if clues.bearing(x) >= _NAMED]):
+        lines = _with_counterparts(named, lines) if len(lines) > 2 else lines
+    bearings = [clues.bearing(line) for line in lines]
     worth = [at for at, line in enumerate(lines) if clues.is_syntax or any(map(str.isalnum, line))]
     removed = [at for at in worth or range(len(lines)) if lines[at].startswith("-")]
     added = [at for at in worth or range(len(lines)) if not lines[at].startswith("-")]
@@ -261,6 +266,18 @@ def _excerpt(lines: list[str], clues: _Clues, most: int) -> list[str]:
         start = max(min(best, len(side) - room), 0)
         kept += side[start : start + room]
     return [_shown(lines[at]) for at in sorted(kept)]
+
+
+def _with_counterparts(named: list[str], lines: list[str]) -> list[str]:
+    """The lines that the error points at, and what each of them was before or became after."""
+
+    def is_counterpart(line: str, other: str) -> bool:
+        own, others = (set(re.findall(r"\w+", text)) for text in (line, other))
+        return line[0] != other[0] and 2 * len(own & others) >= min(len(own), len(others)) > 0
+
+    kept = [x for x in lines if x in named or any(is_counterpart(x, other) for other in named)]
+    # A line that went, with nothing like it in its place, was replaced by all that came.
+    return kept if any(line.startswith("+") for line in kept) else lines
 
 
 def _shown(line: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import companions, edits, wording
+from hardwon.learn.fixes import actions, companions, edits, wording
 from hardwon.learn.fixes.changes import UNSEEN, Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
@@ -19,7 +19,7 @@ _PREPARES = (
     r"(?i)migrat|generate|codegen|install|setup|seed|clean|cache|login|activate|start"
     r"|\b(?:up|init|gen|build|pull|fetch|rebase|sync|update|upgrade|export|source|create\w*+)\b"
 )
-# A variable that the agent had set for itself, and that the next one does not have.
+# A variable that the agent had set for itself, in a script that nobody will run again.
 _OWN_VARIABLE = r"\$\{?[a-z?]"
 
 
@@ -47,7 +47,10 @@ def remedy(
         return _running(named) or created or _running(unnamed)
     if symptoms.is_environmental(error):
         if named:
-            return _running([change for change in named if change.installs] or named)
+            # A package of the project's own is built after its dependencies are installed.
+            restoring = [change for change in installs if not actions.packages(change.command)]
+            both = [change for change in ran if change in named or change in restoring]
+            return _running([change for change in named if change.installs] or both)
         only_settings = is_alone and not ran and all(map(edits.sets_something, edited))
         return (
             edits.providing(edited, error)
@@ -71,7 +74,7 @@ def _could_cure(change: Change, error: str, failed: Step) -> bool:
     command = change.command
     if command in failed.output:
         return True
-    if re.search(_OWN_VARIABLE, command):
+    if re.search(_OWN_VARIABLE, f"{command} {failed.action}"):
         return False
     is_same_tool = parts(command)[0].program in (part.program for part in parts(failed.action))
     if change.rewrites:

@@ -65,7 +65,7 @@ def for_other_name(fix: Fix, line: str, output: str, action: str) -> Fix | None:
         return None
     names = _renamed(fix.error, line)
     filled = _filled(fix.remedy, names)
-    if _are_of_one_library(names, fix.remedy):
+    if _are_related(fix, names, line):
         holds = True
     elif fix.way == "edit":
         holds = _edit_holds(fix, names, line, output)
@@ -94,6 +94,9 @@ def for_same_error(fix: Fix, line: str, output: str, action: str) -> Fix:
 
 def _renamed(then: str, now: str) -> dict[str, str]:
     """The words in which two errors differ, less their places in a file."""
+    missing, now_missing = symptoms.name(then), symptoms.name(now)
+    if missing and missing != now_missing and re.fullmatch(_NAME, now_missing):
+        return {missing: now_missing}
     for pattern in (_NAME, _QUOTED):
         old, new = (re.findall(pattern, re.sub(_PLACE, "", line)) for line in (then, now))
         if len(old) == len(new):
@@ -125,14 +128,20 @@ def _can_be_filled(filled: str, names: dict[str, str], line: str, output: str) -
     return is_plain and not any(map(actions.packages, ran)) and not _words(said) & names.keys()
 
 
-def _are_of_one_library(names: dict[str, str], remedy: str) -> bool:
-    """``pthread_join`` shares with ``pthread_create`` a prefix that ``-lpthread`` names."""
-    cure = " ".join([*wording.instructions_in(remedy), *wording.lines_in(remedy)]).lower()
-    for old, new in list(names.items()) if len(names) == 1 else ():
-        prefix, joint, _ = old.lower().partition("_")
-        is_shared = joint and len(prefix) > 2 and new.lower().startswith(prefix + joint)
-        return bool(is_shared) and prefix in cure and old.lower() not in cure
-    return False
+def _are_related(fix: Fix, names: dict[str, str], line: str) -> bool:
+    """Whether the cure supplies a whole family of names, and the new one is among them.
+
+    The toolchains know some. And ``pthread_join`` shares with ``pthread_create`` a prefix that the
+    cure, ``-lpthread``, names.
+    """
+    cure = " ".join([*wording.instructions_in(fix.remedy), *wording.lines_in(fix.remedy)]).lower()
+    if len(names) != 1:
+        return False
+    old, new = (name.lower() for name in next(iter(names.items())))
+    prefix = old.partition("_")[0]
+    has_prefix = len(prefix) > 2 and new.startswith(f"{prefix}_") and prefix in cure
+    is_for_one = old in re.findall(r"\w+", cure)
+    return not is_for_one and (has_prefix or symptoms.are_of_one_family(fix.error, line))
 
 
 def _rewrites(ran: list[str]) -> bool:

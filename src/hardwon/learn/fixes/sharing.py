@@ -122,7 +122,7 @@ def _flag_of_edit(fix: Fix) -> str:
         re.findall(r"[^\s\"',]++", " ".join(line[2:] for line in lines if line[0] == sign))
         for sign in "-+"
     )
-    added = [word for word in dict.fromkeys(new) if word not in old]
+    added = [word for word in dict.fromkeys(new) if word not in old and re.search(r"\w", word)]
     if not added or set(old) - set(new) or not all(re.fullmatch(_OPTION, word) for word in added):
         return ""
     return f"Add `{' '.join(added)}` to the command, where the project's settings define it"

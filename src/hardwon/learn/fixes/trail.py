@@ -149,7 +149,10 @@ class Trail:
 
     def _would_show(self, step: Step, error: str) -> bool:
         """Whether a step that failed with another error got far enough to meet this one."""
-        if symptoms.stage(error) < symptoms.stage(self.course.error):
+        reached = symptoms.stage(self.course.error)
+        if not (symptoms.topic(self.course.error) or commands.check_kind(self.failed.action)):
+            reached = symptoms.BUILDING  # it is not known how far the action had come
+        if symptoms.stage(error) < reached:
             return False
         if not _is_named(step):
             return False
@@ -320,7 +323,9 @@ class Trail:
         latest = corrections.correction(self.failed.action, error, step.action)
         if self.first.action == self.failed.action:
             return latest
-        if actions.spelled(step.action) == actions.spelled(self.first.action):
+        if actions.spelled(step.action) in map(
+            actions.spelled, (self.first.action, self.failed.action)
+        ):
             return None
         if latest and set(latest.replaces) <= set(corrections.words(self.first.action)):
             return latest

@@ -19,6 +19,8 @@ Hunk = tuple[Words, Words]
 
 _EXAMPLE = ", as in: "
 _THEN = "`, then `"
+# A commit's message or the like, which comes through a here-document and shows nothing.
+_LONG_TEXT = r"""(?s)"\$\(cat <<-?['"]?(\w++)['"]?\s.{0,20000}?\s\1\s*+\)\""""
 # By the time that the advice is taken, the number belongs to another process.
 _KILLS = r"^((?:sudo )?kill(?: -\w++)*+)(?: \d++)++$"
 
@@ -62,7 +64,8 @@ def correcting(hunks: Sequence[Hunk], later: str) -> Remedy:
 
 
 def with_example(remedy: Remedy, action: str) -> Remedy:
-    return remedy.replace(text=f"{without_example(remedy.text)}{_EXAMPLE}{actions.shown(action)}")
+    example = actions.shown(re.sub(_LONG_TEXT, '"…"', action))
+    return remedy.replace(text=f"{without_example(remedy.text)}{_EXAMPLE}{example}")
 
 
 def without_example(text: str) -> str:

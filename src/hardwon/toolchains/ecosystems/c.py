@@ -4,6 +4,7 @@ from hardwon.toolchains.rules import (
     Cause,
     Detail,
     Failed,
+    Family,
     Harm,
     HarmfulLine,
     HarmfulSetting,
@@ -154,6 +155,13 @@ TOOLS = [
                 r"|error: (?:undefined|duplicate) symbol:) [`‘']?(?P<name>[\w:~]++)",
                 "main.c:(.text+0xa): undefined reference to `total'",
                 topic="compile",
+            ),
+            Family(
+                "undefined reference",
+                r"undefined reference to [`‘']?(?:a?(?:sin|cos|tan)h?|atan2|sqrt|cbrt|pow|hypot|exp2?"
+                r"|expm1|log(?:2|10|1p)?|floor|ceil|l{0,2}round|trunc|fmod|fm(?:ax|in)|erfc?"
+                r"|[lt]gamma)[fl]?\b",
+                "a.c:(.text+0x23): undefined reference to `cbrt'",
             ),
             Cause(
                 "ld find|lld find|ld library",

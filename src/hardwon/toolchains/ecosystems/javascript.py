@@ -5,6 +5,7 @@ from hardwon.toolchains.rules import (
     Detail,
     Exited,
     Failed,
+    Family,
     HarmfulSetting,
     Label,
     Noise,
@@ -88,6 +89,17 @@ NODE = Tool(
             r"ReferenceError: (?P<name>[\w$]++) is not defined",
             "ReferenceError: price is not defined",
             topic="compile",
+        ),
+        Family(
+            "referenceerror",
+            r"\b(?:window|document|navigator|location|(?:local|session)Storage|HTML\w*+|DOMParser)"
+            r" is not defined",
+            "ReferenceError: navigator is not defined",
+        ),
+        Family(
+            "referenceerror",
+            r"\b(?:describe|it|test|expect|(?:before|after)(?:Each|All)) is not defined",
+            "ReferenceError: describe is not defined",
         ),
         Phrase(
             "require scope",
