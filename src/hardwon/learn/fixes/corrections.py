@@ -11,6 +11,7 @@ from hardwon.learn.fixes.course import Remedy
 from hardwon.learn.fixes.wording import Hunk, Words, correcting, with_example
 from hardwon.toolchains import commands, failures, symptoms
 from hardwon.toolchains.command_line import base_name, is_assignment
+from hardwon.toolchains.ecosystems.sql import CATALOGUES
 
 LEAST_LIKENESS = 0.3
 """Of two actions, when the word that the error complains of is gone from the later one."""
@@ -49,6 +50,8 @@ def correction(failed: str, error: str, later: str) -> Remedy | None:
     if before == after or _has_script(later) > _has_script(failed):
         return None
     if actions.only_adds_commands(failed, later) or actions.starts_rewriting(failed, later):
+        return None
+    if re.search(CATALOGUES, later) and not re.search(CATALOGUES, failed):
         return None
     is_passing = actions.trial_script(failed) or commands.role(failed) == "look"
     if is_passing and (symptoms.is_missing_file(error) or "no matches found" in error):

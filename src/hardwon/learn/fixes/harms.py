@@ -42,11 +42,11 @@ def marked(remedy: Remedy | None, made: Sequence[Change], error: str) -> Remedy 
     Nothing shows that `git pull` alone would have helped if `git reset --hard` ran before it. So
     both are the remedy, and it has the reset's warning.
     """
-    harmful = [change for change in made if change.harm and _may_have_helped(change, error)]
+    if remedy is None and any(not change.command and not change.harm for change in made):
+        return None  # whatever was harmful was one step in a piece of work
+    harmful = [change for change in made if _may_have_helped(change, error) and change.harm]
     if not harmful or (remedy and _supplies(remedy, error)):
         return remedy and remedy.replace(warning=remedy.warning or of_text(remedy.text))
-    if remedy is None and any(not change.command and not change.harm for change in made):
-        return None  # it was one step in a piece of work
     text = remedy.text if remedy else ""
     unsaid = [change for change in harmful if change.harm != of_text(text)]
     ran = list(dict.fromkeys(change.command for change in unsaid if change.command))

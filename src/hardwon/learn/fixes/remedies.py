@@ -43,7 +43,8 @@ def remedy(
     unnamed = _likeliest(ran) if is_alone and not edits.count(edited, failed) else []
     installs = [change for change in ran if change.installs]
     if symptoms.is_missing_file(error):
-        created = edits.creating(edited, error) if is_alone else None
+        created = edits.providing(edited, error)
+        created = created or (edits.creating(edited, error) if is_alone else None)
         return _running(named) or created or _running(unnamed)
     if symptoms.is_environmental(error):
         if named:

@@ -158,8 +158,8 @@ TOOLS = [
             ),
             Family(
                 "undefined reference",
-                r"undefined reference to [`‘']?(?:a?(?:sin|cos|tan)h?|atan2|sqrt|cbrt|pow|hypot|exp2?"
-                r"|expm1|log(?:2|10|1p)?|floor|ceil|l{0,2}round|trunc|fmod|fm(?:ax|in)|erfc?"
+                r"undefined reference to [`‘']?(?:a?(?:sin|cos|tan)h?|atan2|sqrt|cbrt|pow|hypot"
+                r"|exp2?|expm1|log(?:2|10|1p)?|floor|ceil|l{0,2}round|trunc|fmod|fm(?:ax|in)|erfc?"
                 r"|[lt]gamma)[fl]?\b",
                 "a.c:(.text+0x23): undefined reference to `cbrt'",
             ),

@@ -231,4 +231,7 @@ PRISMA = Tool(
     ],
 )
 
+CATALOGUES = r"(?i)\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|tables|class))\b"
+"""Where a database lists its own tables. A query of these only looks around."""
+
 TOOLS = [SQLITE, PSQL, MYSQL, DUCKDB, PRISMA, SQL]
