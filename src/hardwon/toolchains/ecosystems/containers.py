@@ -46,7 +46,7 @@ DOCKER = Tool(
     rules=[
         # A build's step, and the seconds since it began.
         Label(
-            "did not complete successfully",
+            "*did not complete successfully",
             r"^(?:#\d++ (?:\d++\.\d++ )?|\d++\.\d++ )",
             '#8 ERROR: process "/bin/sh -c make" did not complete successfully: exit code: 2',
             to="",
@@ -194,10 +194,11 @@ KUBECTL = Tool(
             "The connection to the server 127.0.0.1:36505 was refused - did you specify the right",
             topic="unreachable",
         ),
-        Noise(
+        Cause(
             "memcache",
             r"E\d{4} \S++ ++\d++ memcache\.go",
             'E1227 11:29:31.354071   11478 memcache.go:265] "Unhandled Error" err="couldn\'t get',
+            rank="error",
         ),
     ],
     harms=[

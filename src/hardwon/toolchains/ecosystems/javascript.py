@@ -17,7 +17,7 @@ from hardwon.toolchains.rules import (
 
 # The ways in which runtimes, compilers and bundlers say that an import leads nowhere.
 _UNRESOLVED = (
-    r"(?:cannot find (?:module|package)|(?:can't|could not) resolve:?|module not found"
+    r"(?:cannot find (?:module|package)|(?:can't|could not) resolve:?"
     r"|failed to resolve import) ['\"]"
 )
 # `@/cart` and `~/cart` are common aliases of the project's own folders.
@@ -73,14 +73,14 @@ NODE = Tool(
         ),
         Noise("emitted", r"Emitted 'error' event", "Emitted 'error' event on Server instance at:"),
         Phrase(
-            "find|resolve|found",
+            "find|resolve",
             _UNRESOLVED + _PACKAGE,
             "Error: Cannot find module 'left-pad'",
             topic="missing_package",
         ),
         Phrase(
             "find|resolve|found",
-            _UNRESOLVED + r"(?:[./#$]|[@~]/|[a-z]:\\)",
+            _UNRESOLVED + r"(?:[./#$]|[@~]/|[a-z]:\\)|error: module not found \"",
             "Error: Cannot find module '/shop/nope.js'",
             topic="missing_file",
         ),

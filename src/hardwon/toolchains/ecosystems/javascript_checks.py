@@ -68,8 +68,9 @@ TSC = Tool(
         ),
         # Mismatches of types and counts, and values that may be missing.
         Phrase(
-            "ts",
-            r"\bTS(?:2322|2345|2352|2367|2531|2532|2554|2571|2769|7006|7053|1804[678])\b",
+            "ts|assignable",
+            r"\bTS(?:2322|2345|2352|2367|2531|2532|2554|2571|2769|7006|7053|1804[678])\b"
+            r"|is not assignable to (?:parameter of )?type",
             "src/cart.ts(9,1): error TS2554: Expected 2 arguments, but got 0.",
             topic="generic",
         ),
@@ -111,7 +112,7 @@ ESLINT = Tool(
     complains=True,
     rules=[
         Rewrite(
-            "eslint too many warnings",
+            "*ESLint found too many warnings",
             r"^( ++\d++:\d++ ++)warning  ",
             "  1:20  warning  Expected '===' and instead saw '=='  eqeqeq\n"
             "ESLint found too many warnings (maximum: 0).",
@@ -121,7 +122,7 @@ ESLINT = Tool(
         ),
         # A file's name is a heading. Its first error takes it in, since that is the one reported.
         Rewrite(
-            "error",
+            "error|eslint warnings",
             r"^(\S++)\n(?: ++\d++:\d++ ++warning .*+\n)*+ ++(\d++:\d++) ++error ++",
             "/shop/src/bad.js\n  1:10  error  Parsing error: Unexpected token ;",
             to=r"\1:\2: error  ",
@@ -190,7 +191,7 @@ BIOME = Tool(
     complains=True,
     rules=[
         Rewrite(
-            "some warnings emitted",
+            "*Some warnings were emitted",
             r"(?<=━\n\n  )[!⚠] ",
             "━━━\n\n  ! Unexpected any. Specify a different type.\n"
             "  × Some warnings were emitted while running checks.",

@@ -4,6 +4,7 @@ from hardwon.toolchains.rules import (
     Cause,
     Detail,
     Exited,
+    Failed,
     Harm,
     Label,
     Noise,
@@ -120,8 +121,6 @@ NPM_RUN = Tool(
 PNPM = Tool(
     "pnpm",
     samples_from="pnpm 10.34 and 12.30",
-    install="pnpm install, pnpm i, pnpm add, pnpm remove, pnpm rm, pnpm update, pnpm up, "
-    "pnpm rebuild, pnpm link, pnpm dedupe, pnpm approve-builds",
     look="pnpm ls, pnpm list, pnpm view, pnpm info, pnpm outdated, pnpm why, pnpm audit, "
     "pnpm root, pnpm help, pnpm config get, pnpm config list, pnpm run $, pnpm -v $",
     wraps="pnpm exec, pnpm dlx",
@@ -138,6 +137,13 @@ PNPM = Tool(
             "Error: ERR_PNPM_NO_SCRIPT\n\n  × Missing script: tests",
             to=r"\1  ",
             result="ERR_PNPM_NO_SCRIPT  Missing script: tests",
+        ),
+        Rewrite(
+            "error × ╰─▶",
+            r"^Error: ++× .*+\n ++╰─▶ ",
+            "Error:   × installing dependencies\n  ╰─▶ Failed to resolve dependency tree",
+            to="Error: ",
+            result="Error: Failed to resolve dependency tree",
         ),
         # pnpm sets its labels off with thin spaces, which are part of a word to a cue.
         Exited(
@@ -196,6 +202,29 @@ PNPM = Tool(
     ],
 )
 
+# An error of its own may end on many lines of advice, so the end alone does not show a pass.
+PNPM_INSTALL = Tool(
+    "pnpm install",
+    samples_from="pnpm 10.34 and 12.30",
+    install="pnpm install, pnpm i, pnpm add, pnpm remove, pnpm rm, pnpm update, pnpm up, "
+    "pnpm rebuild, pnpm link, pnpm dedupe, pnpm approve-builds",
+    quiet_with="-s --silent --reporter --loglevel",
+    complains=True,
+    rules=[
+        Passed(
+            "done using pnpm",
+            r"Done in \S++(?: \S++)? using pnpm",
+            "Done in 6.2s using pnpm v10.34.10",
+            partial=True,
+        ),
+        Failed(
+            "specifiers lockfile",
+            r"specifiers in the lockfile .*don't match",
+            "specifiers in the lockfile don't match specifiers in package.json:",
+        ),
+    ],
+)
+
 # Since version 2, Yarn adds no word of its own when a script fails.
 YARN_RUN = Tool(
     "yarn run",
@@ -205,6 +234,9 @@ YARN_RUN = Tool(
     selects_with=_SELECTS,
     skips_with=_SKIPS,
     quiet_with="-s --silent",
+    rules=[
+        Passed("done", r"(?:➤ YN0000: · )?Done in [\d.]++s(?:\.| \d++ms)?$", "Done in 0.23s."),
+    ],
 )
 
 YARN = Tool(
@@ -218,7 +250,6 @@ YARN = Tool(
     takes_value="--cwd --include --exclude --from --jobs",
     complains=True,
     rules=[
-        Passed("done", r"(?:➤ YN0000: · )?Done in [\d.]++s(?:\.| \d++ms)?$", "Done in 0.23s."),
         Exited(
             "command failed|failed with errors",
             r"error Command failed|➤ YN0000: (?:· )?Failed with errors",
@@ -243,6 +274,8 @@ YARN = Tool(
             "➤ YN0082: │ is-number@npm:99: No candidates found",
             topic="missing_package",
         ),
+        Cause("command not found", r"command not found: \S++$", "command not found: nope"),
+        Noise("yarn v", r"yarn \w++ v\d", "yarn run v1.22.22"),
         Noise("yn", r"➤ YN00(?:00|28): │ [ @+-]", "➤ YN0028: │ -  version: 7.0.0"),
         Phrase(
             "script named",
@@ -316,8 +349,8 @@ NX = Tool(
             "NX   Successfully ran target lint for project cart",
         ),
         Exited(
-            "nx failed",
-            r"NX ++(?:Running|Ran) targets? .* failed",
+            "nx failed|failed tasks",
+            r"NX ++(?:Running|Ran) targets? .* failed|Failed tasks:$",
             "NX   Running target test for project cart failed",
         ),
         Undecided("nx no tasks", r"NX ++No tasks were run", "NX   No tasks were run"),
@@ -330,4 +363,4 @@ NX = Tool(
     ],
 )
 
-TOOLS = [NPM, NPM_RUN, PNPM, YARN, YARN_RUN, TURBO, NX]
+TOOLS = [NPM, NPM_RUN, PNPM, PNPM_INSTALL, YARN, YARN_RUN, TURBO, NX]

@@ -59,7 +59,7 @@ JEST = Tool(
         Failed("fail", rf"FAIL ++(?:\S++ ++)?{_FILE}(?: [(\[].*+)?$", "FAIL ./cart.test.js"),
         Failed("● suite failed", r"● Test suite failed to run", "● Test suite failed to run"),
         Undecided(
-            "skipped total", r"Tests: ++(\d++) skipped, \1 total", "Tests:       1 skipped, 1 total"
+            "tests total", r"Tests: ++(?:(\d++) skipped, \1|0) total", "Tests:       1 skipped, 1 total"
         ),
         Failed(
             "found exiting",
@@ -180,7 +180,8 @@ BUN_TEST = Tool(
         # A test's errors come before its name. Those that no `(fail)` follows were only logged.
         Rewrite(
             "pass",
-            r"^(?:error|\w*Error): (?!script \")(?=.*+\n(?:(?!\((?:pass|fail)\) |✗ |-{9}|bun test v"
+            r"^(?:error|\w*Error): (?!script \"|expect\()"
+            r"(?=.*+\n(?:(?!\((?:pass|fail)\) |✗ |-{9}|bun test v"
             rf"| \d++ pass$|{_BUN_HEADING}).*+\n){{0,60}}+(?:\(pass\) | \d++ pass$|{_BUN_HEADING}))"
             r".*+\n",
             "Error: boom\n(pass) cart > throws an error when empty [23.56ms]",
@@ -203,8 +204,8 @@ BUN_TEST = Tool(
         ),
         Passed("fail", r"0 fail$", "0 fail"),
         Failed(
-            "fail|unhandled",
-            r"[1-9]\d*+ fail$|# Unhandled error between tests",
+            "fail|unhandled|no tests found",
+            r"[1-9]\d*+ fail$|# Unhandled error between tests|No tests found!",
             "3 fail",
         ),
         Undecided("pass", r"0 pass$", "0 pass"),

@@ -99,7 +99,6 @@ PSQL = Tool(
     "psql",
     samples_from="PostgreSQL 18.6",
     other="psql",
-    look="pg_isready",
     looks_if=_ONLY_READS,
     takes_value="-h --host -p --port -U --username -d --dbname -v",
     quiet_with="-q --quiet -t -A -x",
