@@ -33,6 +33,12 @@ def of_command(action: str) -> str:
     for part, following in zip(line, (*line[1:], None), strict=False):
         if reason := _of_part(part):
             return reason
+        if following and following.after == "|" and part.program in ("echo", "printf", "cat"):
+            # What is piped to a database's client is as good as its here-document.
+            fed = " ".join([*map(unquote, part.arguments), part.body])
+            is_client = bool(commands.tool_of(following).looks_if)
+            if is_client and (reason := _of_part(following._replace(body=fed))):
+                return reason
         is_excused = following and following.after == "||" and following.program in ("true", ":")
         if is_excused and commands.part_check(part):
             return HIDES_FAILURE

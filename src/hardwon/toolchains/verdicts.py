@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hardwon.toolchains import catalog, commands, failures, outputs, pipes, symptoms
+from hardwon.toolchains import catalog, commands, failures, outputs, pipes, programs, symptoms
 from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.programs import has_option
 from hardwon.toolchains.rules import Cause, Exited, Failed, Passed, Rule, Undecided
@@ -67,7 +67,10 @@ def _is_hidden(action: str, at: int, exit_code: int | None) -> bool:
 
 
 def _ignores_errors(part: Part) -> bool:
-    return commands.tool_of(part).exit_code == "ignores"
+    """Whether the program, or a wrapper that the command opens with, may end with 0 regardless."""
+    wrappers = programs.named(part.words[0]).commands if part.words else []
+    tools = [commands.tool_of(part), *(one.tool for one in wrappers if one.kind == "wraps")]
+    return any(tool.exit_code == "ignores" for tool in tools)
 
 
 def _by_output(
@@ -150,7 +153,8 @@ def _has_passed(part: Part, seen: str, output: outputs.Output) -> bool:
         return False
     if seen == pipes.END and _ends_in_frames(output):
         return False
-    would_say = (tool.complains and (seen == pipes.WHOLE or ends_on_it)) or _ignores_errors(part)
+    complains = tool.complains and (seen == pipes.WHOLE or ends_on_it)
+    would_say = complains or tool.exit_code == "ignores"
     return would_say and not failures.troubled_lines(output)
 
 

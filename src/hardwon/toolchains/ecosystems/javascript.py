@@ -30,8 +30,8 @@ NODE = Tool(
     interprets="node, nodejs, tsx, ts-node, vite-node, zx",
     wraps="npx, pnpx, bunx, cross-env, c8, nyc",
     tasks="node --run",
-    takes_value="-r --require --import --loader --env-file --package --reporter --test-reporter "
-    "--test-name-pattern --test-skip-pattern",
+    takes_value="-r --require --import --loader --env-file -p --package --reporter "
+    "--test-reporter --test-name-pattern --test-skip-pattern",
     complains=True,
     rules=[
         Exited("node js", r"Node\.js v\d++\.\d++\.\d++$", "Node.js v20.20.2"),
@@ -43,7 +43,7 @@ NODE = Tool(
         ),
         Cause(
             "cannot find",
-            r"(?:[Ee]rror: )?Cannot find (?:module|package) ['\"]",
+            r"(?:(?:[Ee]rror|ResolveMessage): )?Cannot find (?:module|package) ['\"]",
             "Error: Cannot find module 'left-pad'",
             rank="exception",
         ),

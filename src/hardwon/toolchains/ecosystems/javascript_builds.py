@@ -107,13 +107,24 @@ NEXT = Tool(
     ],
 )
 
-FRAMEWORKS = Tool(
+ASTRO = Tool(
     "astro",
-    build="astro build, nuxt build, nuxi build, nest build, ng build, remix build, gatsby build",
-    typecheck="astro check, nuxt typecheck, nuxi typecheck",
-    test="ng test",
-    lint="ng lint",
+    samples_from="Astro 5",
+    build="astro build",
+    typecheck="astro check",
     install="astro add",
+    takes_value="--root --config --port",
+    rules=[
+        Passed("build complete", r"[\d:]++ \[build\] Complete!", "11:54:06 [build] Complete!"),
+    ],
 )
 
-TOOLS = [VITE, ESBUILD, WEBPACK, NEXT, FRAMEWORKS]
+FRAMEWORKS = Tool(
+    "nuxt",
+    build="nuxt build, nuxi build, nest build, ng build, remix build, gatsby build",
+    typecheck="nuxt typecheck, nuxi typecheck",
+    test="ng test",
+    lint="ng lint",
+)
+
+TOOLS = [VITE, ESBUILD, WEBPACK, NEXT, ASTRO, FRAMEWORKS]

@@ -35,6 +35,13 @@ TSC = Tool(
             "src/cart.ts(3,5): error TS2322: Type 'string' is not assignable to type 'number'.",
             topic="compile",
         ),
+        # Where TypeScript is not installed, `npx tsc` fetches a package that only says so.
+        Cause(
+            "tsc command looking",
+            r"This is not the tsc command",
+            "This is not the tsc command you are looking for",
+            topic="missing_package",
+        ),
         Phrase(
             "ts",
             r"\bTS1(?:00[2359]|10[9]|12[678]|13[4-6]|16[01]|434)\b",
@@ -199,10 +206,11 @@ BIOME = Tool(
             result="━━━\n\n  × Unexpected any. Specify a different type.\n"
             "  × Some warnings were emitted while running checks.",
         ),
+        # The heading opens with `at` in JetBrains' terminals.
         Rewrite(
             "×|✖",
-            r"^(\S++) ([a-z][\w/]*+) ++(?:FIXABLE ++)?━++\n++ ++[×✖] ",
-            "i.ts:1:1 assist/source/organizeImports  FIXABLE  ━━━━━━\n\n  × Sort these imports.",
+            r"^(?: at )?(\S++) ([a-z][\w/]*+) ++(?:FIXABLE ++)?━++\n++ ++[×✖] ",
+            " at i.ts:1:1 assist/source/organizeImports  FIXABLE  ━━━\n\n  × Sort these imports.",
             to=r"\1: \2 × ",
             result="i.ts:1:1: assist/source/organizeImports × Sort these imports.",
         ),

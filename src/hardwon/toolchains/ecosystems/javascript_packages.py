@@ -162,9 +162,9 @@ PNPM = Tool(
             "[ERR_PNPM_PEER_DEP_ISSUES] Unmet peer dependencies",
         ),
         Cause(
-            "unknown option",
-            r"ERROR\s++Unknown options?: ",
-            "ERROR  Unknown option: 'nope'",
+            "unknown option|project configured",
+            r"ERROR\s++(?:Unknown options?: |This project is configured to use )",
+            "ERROR  This project is configured to use bun",
             topic="usage",
         ),
         Noise(
@@ -316,6 +316,12 @@ TURBO = Tool(
             r"Tasks: ++(\d++) successful, (?!\1 )|Failed: ++\S+#|ERROR\s++run failed"
             r"|(?:ERROR:?\s++)?command (?:finished with error|\(.* exited \()",
             "ERROR  run failed: command  exited (1)",
+        ),
+        Noise(
+            "cache|cached|•",
+            r"cache (?:hit|miss|bypass)\b|Cached: ++\d++ cached"
+            r"|• (?:turbo|Packages in|Running|Remote)",
+            "cache miss, executing 32eb6cc3d2724c74",
         ),
         Rewrite(
             "missing tasks|resolve workspace",

@@ -59,7 +59,9 @@ JEST = Tool(
         Failed("fail", rf"FAIL ++(?:\S++ ++)?{_FILE}(?: [(\[].*+)?$", "FAIL ./cart.test.js"),
         Failed("● suite failed", r"● Test suite failed to run", "● Test suite failed to run"),
         Undecided(
-            "tests total", r"Tests: ++(?:(\d++) skipped, \1|0) total", "Tests:       1 skipped, 1 total"
+            "tests total",
+            r"Tests: ++(?:(\d++) skipped, \1|0) total",
+            "Tests:       1 skipped, 1 total",
         ),
         Failed(
             "found exiting",
@@ -177,13 +179,25 @@ BUN_TEST = Tool(
     skips_with="--path-ignore-patterns",
     quiet_with="--dots --only-failures --reporter",
     rules=[
+        # Source that begins in the middle of a line belongs to an error that `console.error` got.
+        Rewrite(
+            "*^\nerror: |*^\nError: |*^\nTypeError: ",
+            r"^(?!\d++ \|).{1,200}?: \d++ \|.*+\n(?: *+\d++ \|.*+\n){0,9}+"
+            r" *+\^\n\w*[Ee]rror: .*+\n"
+            rf"(?!(?:(?!\(pass\) |{_BUN_HEADING}).*+\n){{0,35}}?(?:\(fail\)|✗) )",
+            "Could not save: 1 | import {test} from 'bun:test';test('a',()=>{\n"
+            "2 | console.error('Could not save:',new Error('boom'))})\n"
+            "                                        ^\nerror: boom\n",
+            to="",
+            result="",
+        ),
         # A test's errors come before its name. Those that no `(fail)` follows were only logged.
         Rewrite(
             "pass",
             r"^(?:error|\w*Error): (?!script \"|expect\()"
             r"(?=.*+\n(?:(?!\((?:pass|fail)\) |✗ |-{9}|bun test v"
-            rf"| \d++ pass$|{_BUN_HEADING}).*+\n){{0,60}}+(?:\(pass\) | \d++ pass$|{_BUN_HEADING}))"
-            r".*+\n",
+            rf"| \d++ pass$|{_BUN_HEADING}).*+\n){{0,150}}+"
+            rf"(?:\(pass\) | \d++ pass$|{_BUN_HEADING})).*+\n",
             "Error: boom\n(pass) cart > throws an error when empty [23.56ms]",
             to="",
             result="(pass) cart > throws an error when empty [23.56ms]",
@@ -222,8 +236,9 @@ BUN_TEST = Tool(
             rank="test",
         ),
         Noise(
-            "pass|skip|todo",
-            r"\((?:pass|skip|todo)\) ",
+            "pass|skip|todo|expect calls|ran across|bun test",
+            r"\((?:pass|skip|todo)\) |\d++ (?:pass|skip|todo|expect\(\) calls)$|bun test v\d"
+            r"|Ran \d++ tests? across ",
             "(pass) throws an error when empty [3.90ms]",
         ),
         Phrase(
@@ -249,6 +264,22 @@ NODE_TEST = Tool(
             "Expected values to be strictly equal:\n\n3 !== 4",
             to=r"\1 ",
             result="Expected values to be strictly equal: 3 !== 4",
+        ),
+        Rewrite(
+            "strictly equal actual",
+            r"(Expected values to be strictly equal:)\n *+\+ actual - expected\n++"
+            r" *+\+ (.++)\n *+- ",
+            "Expected values to be strictly equal:\n+ actual - expected\n\n"
+            "+ 'three apples'\n- 'four apples'",
+            to=r"\1 \2 !== ",
+            result="Expected values to be strictly equal: 'three apples' !== 'four apples'",
+        ),
+        Rewrite(
+            "evaluated falsy",
+            r"(?<=evaluated to a falsy value:)\n\n ++",
+            "The expression evaluated to a falsy value:\n\n  assert.ok(1 > 2)",
+            to=" ",
+            result="The expression evaluated to a falsy value: assert.ok(1 > 2)",
         ),
         # TAP gives an error's message first, and its class some lines later.
         Rewrite(
@@ -356,6 +387,6 @@ PLAYWRIGHT = Tool(
     ],
 )
 
-OTHERS = Tool("ava", test="ava, tap, uvu, jasmine, karma start, cypress run")
+OTHERS = Tool("ava", test="ava, tap, uvu, jasmine, karma start, cypress run, vscode-test, npm t")
 
 TOOLS = [JEST, VITEST, BUN_TEST, NODE_TEST, MOCHA, PLAYWRIGHT, OTHERS]

@@ -303,6 +303,6 @@ TASK_RUNNERS = Tool(
 )
 
 # It shortens other programs' output for an agent.
-RTK = Tool("rtk", wraps="rtk, rtk proxy")
+RTK = Tool("rtk", wraps="rtk, rtk proxy, rtk test, rtk err", exit_code="ignores")
 
 TOOLS = [SHELL, READERS, FIND, SEARCHES, PERL, HTTP, SYSTEM, SHELLCHECK, SHFMT, TASK_RUNNERS, RTK]
