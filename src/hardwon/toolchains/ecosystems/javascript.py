@@ -126,7 +126,7 @@ NODE = Tool(
             "undefined|null|iterable|stack|json|fetch",
             r"cannot (?:read|set|destructure) propert.{1,80}(?:undefined|null)|is not iterable"
             r"|(?:undefined|null) is not an? (?:object|function)|maximum call stack"
-            r"|is not valid json|unexpected end of json|typeerror: fetch failed",
+            r"|is not valid json|unexpected end of json|json parse error|typeerror: fetch failed",
             "TypeError: Cannot read properties of undefined (reading 'items')",
             topic="generic",
         ),

@@ -180,16 +180,18 @@ BUN_TEST = Tool(
     quiet_with="--dots --only-failures --reporter",
     rules=[
         # Source that begins in the middle of a line belongs to an error that `console.error` got.
+        # Tests make plain errors on purpose. One of another class may tell why the test failed.
         Rewrite(
-            "*^\nerror: |*^\nError: |*^\nTypeError: ",
+            "anonymous",
             r"^(?!\d++ \|).{1,200}?: \d++ \|.*+\n(?: *+\d++ \|.*+\n){0,9}+"
-            r" *+\^\n\w*[Ee]rror: .*+\n"
-            rf"(?!(?:(?!\(pass\) |{_BUN_HEADING}).*+\n){{0,35}}?(?:\(fail\)|✗) )",
+            r" *+\^\n(?:error: .*+\n|\w*Error: .*+\n"
+            rf"(?!(?:(?!\(pass\) |{_BUN_HEADING}).*+\n){{0,35}}?(?:\(fail\)|✗) ))",
             "Could not save: 1 | import {test} from 'bun:test';test('a',()=>{\n"
             "2 | console.error('Could not save:',new Error('boom'))})\n"
-            "                                        ^\nerror: boom\n",
+            "                                        ^\nerror: boom\n"
+            "      at <anonymous> (/shop/cart.test.js:2:37)",
             to="",
-            result="",
+            result="      at <anonymous> (/shop/cart.test.js:2:37)",
         ),
         # A test's errors come before its name. Those that no `(fail)` follows were only logged.
         Rewrite(
