@@ -15,11 +15,11 @@ GUESS = len(RANKS)
 """The rank of a line that only reads as trouble."""
 
 _TROUBLE = (
-    r"\b(?:errors?|fail(?:ed|ure|s)?|fatal|exception|cannot|can't|could ?n[o']t|unable to"
+    r"(?<![\w/-])(?:errors?|fail(?:ed|ure|s)?|fatal|exception|cannot|can't|could ?n[o']t|unable to"
     r"|no such|not (?:found|permitted|allowed|a \w++|recognized|installed|defined|set)|denied"
     r"|refused|timed out|invalid|illegal|unknown|unrecognized|unexpected|undefined|missing"
     r"|forbidden|unauthorized|does ?n[o']t exist|already (?:exists|in use)|too many|panicked"
-    r"|killed|blocked|are ignored|violates|exceeded|to fix)\b"
+    r"|killed|blocked|are ignored|violates|exceeded|to fix)(?![\w/-])"
 )
 # What any program prints beside its errors, with no word that could be a rule's cue: an echoed
 # command, a list's or a diff's sign, a rule, a frame of source, an option in a help text.

@@ -10,7 +10,7 @@ from hardwon.toolchains.command_line import Part
 from hardwon.toolchains.words import unquote
 
 # How much of a command's output is seen.
-WHOLE, END, FAILURES, SOME = "whole", "end", "failures", "some"
+UNPIPED, WHOLE, END, FAILURES, SOME = "unpiped", "whole", "end", "failures", "some"
 """`FAILURES` is what a filter such as ``grep -i fail`` lets through."""
 
 _PIPES = ("|", "|&")
@@ -51,8 +51,8 @@ def echoed_exit_code(line: Sequence[Part], at: int, output: str) -> int | None:
 
 def seen_of(line: Sequence[Part], at: int, printed: int) -> str:
     """How much of its output the command `at` shows, if at most `printed` lines are its own."""
-    seen = WHOLE
     filters = _filters(line, at)
+    seen = WHOLE if filters or line[at].writes else UNPIPED
     if line[at].writes:  # then only what a later command reads back is seen
         readers = (n for n in range(at + 1, len(line)) if line[at].writes[0] in line[n].arguments)
         if (reader := next(readers, None)) is None:

@@ -50,7 +50,10 @@ class Program:
 
     def fitting(self, arguments: Sequence[str]) -> list[Command]:
         """The commands that these arguments begin with, the longest first."""
-        operands = [arguments[at] for at in self.positions(arguments)]
+        # A bare number is some option's value, as in `make -j 4`.
+        operands = [
+            word for at in self.positions(arguments) if not (word := arguments[at]).isdigit()
+        ]
         openings = ((), ("*",), tuple(operands[:1]))
         near = (command for command in self.commands if command.verbs[:1] in openings)
         return [command for command in near if _fits(command, operands, arguments)]

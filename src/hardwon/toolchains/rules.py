@@ -66,7 +66,14 @@ class Passed(Rule):
 
 
 class Failed(Rule):
-    """A tool's summary of a failure. It is named as the cause only if no other line is."""
+    """A tool's summary of a failure. It is named as the cause only if no other line is.
+
+    One that `may_be_logged` is printed by passing tests too, as a traceback's heading is.
+    """
+
+    def __init__(self, cue: str, pattern: str, sample: str, *, may_be_logged: bool = False) -> None:
+        super().__init__(cue, pattern, sample)
+        self.may_be_logged = may_be_logged
 
 
 class Exited(Failed):

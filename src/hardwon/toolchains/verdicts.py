@@ -7,16 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hardwon.toolchains import catalog, commands, failures, outputs, pipes, programs, symptoms
+from hardwon.toolchains import commands, failures, outputs, pipes, programs, summaries, symptoms
 from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.programs import has_option
-from hardwon.toolchains.rules import Cause, Exited, Failed, Passed, Rule, Undecided
+from hardwon.toolchains.rules import Passed, Undecided
 
 PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
 
 _STOPPED = (130, 141)  # by Ctrl-C, or by a pipe whose reader had enough
-_LOGGED_RANKS = ("exception", "error")
-"""Tests that pass print such lines too, when they try how the code copes with a fault."""
 _SHELLS = ("(eval):", "zsh:", "bash: ", "/bin/bash: ", "sh: ")
 _COMPLAINT_CHARS = 2_000
 _UNDECIDED_CHARS = 3_000
@@ -81,94 +79,16 @@ def _by_output(
     last: int,
 ) -> str:
     """`seen`: for each command whose exit code is hidden, how much of its output is there."""
-    signs = _signs_of_failure(output, unsure)
-    if all(map(commands.part_check, unsure)):
-        signs = {
-            text: rule for text, rule in signs.items() if not _is_excused(text, output, unsure)
-        }
-    if signs:
-        is_partial = not {pipes.WHOLE, pipes.END}.issuperset(seen.values())
-        tests = any(commands.part_check(part) == "test" for part in unsure)
-        return (
-            UNKNOWN if is_partial and tests and all(map(_may_be_logged, signs.items())) else FAILED
-        )
+    tests = any(commands.part_check(part) == "test" for part in unsure)
+    has_end = {pipes.SOME, pipes.FAILURES}.isdisjoint(seen.values())
+    if signs := summaries.signs_of_failure(output, unsure):
+        return UNKNOWN if tests and not has_end and summaries.may_all_be_logged(signs) else FAILED
     # Of other commands only the last matters: the line went on past those before it.
     telling = [at for at in seen if commands.part_check(line[at]) or at == last]
-    return PASSED if all(_has_passed(line[at], seen[at], output) for at in telling) else UNKNOWN
-
-
-def _signs_of_failure(output: outputs.Output, unsure: list[Part]) -> dict[str, Rule]:
-    signs: dict[str, Rule]
-    signs = {text: rule for text, rule in output.summaries.items() if isinstance(rule, Failed)}
-    tools = [commands.tool_of(part) for part in unsure]
-    for text, rule in output.causes.items():
-        # Indented, such a line is quoted: source code, a field of some data, a caught error.
-        is_quoted = rule.rank in _LOGGED_RANKS and output.is_indented(text)
-        if catalog.shows_failure(rule) and (rule.proves or rule.tool in tools) and not is_quoted:
-            signs[text] = rule
-    return signs
-
-
-def _is_excused(text: str, output: outputs.Output, checks: list[Part]) -> bool:
-    """Whether a check's summary of a pass outweighs a line that looks like a failure."""
-    sign = output.summaries.get(text) or output.causes[text]
-    is_logged = isinstance(sign, Cause) and sign.rank in _LOGGED_RANKS
-    for summary, rule in output.summaries.items():
-        if not isinstance(rule, Passed):
-            continue
-        is_later = output.lines[summary] > output.lines[text]
-        # A host may put standard error after standard output, and so logs after the summary.
-        if is_logged and (is_later or (len(checks) == 1 and _may_sum_up(rule, "test"))):
-            return True
-        has_last_word = is_later and len(checks) == 1 and not (rule.partial or output.is_labelled)
-        if has_last_word and sign.tool is not rule.tool and not isinstance(sign, Exited):
-            # A project's task may have run other tools before this one.
-            is_direct = not commands.meaning(checks[0]).task
-            if is_direct or not any(sign.tool.commands.values()):
-                return True
-    return False
-
-
-def _may_be_logged(sign: tuple[str, Rule]) -> bool:
-    text, rule = sign
-    is_plain = symptoms.stage(text) == symptoms.RUNNING or symptoms.is_unreachable(text)
-    return isinstance(rule, Cause) and rule.rank in _LOGGED_RANKS and is_plain
-
-
-def _has_passed(part: Part, seen: str, output: outputs.Output) -> bool:
-    """Whether an output without any sign of failure shows that the command passed."""
-    kind, (_, tool, task) = commands.part_check(part), commands.meaning(part)
-    passes = [rule for rule in output.summaries.values() if isinstance(rule, Passed)]
-    if passes := [rule for rule in passes if _may_sum_up(rule, kind)]:
-        return seen != pipes.SOME or not (output.is_labelled or all(r.partial for r in passes))
-    if seen in (pipes.SOME, pipes.FAILURES):
-        return False
-    if not output.lines:
-        return kind not in (None, "test") and tool.complains and not task and seen == pipes.WHOLE
-    if kind != "test" and task and seen == pipes.WHOLE and not failures.worded_lines(output):
-        return True  # the task runner has echoed a check, which had nothing to say
-    # A crash is the last thing that a script prints, and a wrapper ends by reporting one.
-    ends_on_it = commands.interprets(part) or any(isinstance(r, Exited) for r in tool.rules)
-    if kind == "test" and not commands.interprets(part):
-        return False
-    if seen == pipes.END and _ends_in_frames(output):
-        return False
-    complains = tool.complains and (seen == pipes.WHOLE or ends_on_it)
-    would_say = complains or tool.exit_code == "ignores"
-    return would_say and not failures.troubled_lines(output)
-
-
-def _ends_in_frames(output: outputs.Output) -> bool:
-    """Some languages print a crash's stack or source after its message, which may then be cut."""
-    last = max(output.lines, key=output.lines.__getitem__)
-    return last.startswith(("^", "at ", "from ")) and (last[0] == "^" or output.is_indented(last))
-
-
-def _may_sum_up(summary: Rule, kind: str | None) -> bool:
-    """An installer's summary says nothing of a check, and a compiler's nothing of the tests."""
-    does = {name for name, listed in summary.tool.commands.items() if listed}
-    fitting = {"tasks", "goals", *(["test"] if kind == "test" else commands.CHECKS)}
-    return kind is None or not does or not does.isdisjoint(fitting)
+    if all(summaries.shows_pass(output, line[at], seen[at]) for at in telling):
+        return PASSED
+    # Tests that pass end with their summary. Some runners put the failures' stacks after it.
+    return FAILED if tests and has_end and summaries.ends_in_frames(output) else UNKNOWN
 
 
 def _tested_nothing(tests: list[Part], output: str) -> bool:
@@ -199,10 +119,10 @@ def _complains(line: Sequence[Part], output: str, exit_code: int | None) -> bool
     for text in (first, *others) if exit_code != 0 else (first,):
         if text.startswith(speakers) and (failures.reads_as_trouble(text) or symptoms.topic(text)):
             return True
-    # A database's client opens with its complaint, if it has one.
-    clients = [tool for tool in map(commands.tool_of, line) if tool.looks_if]
-    if clients and any(rule.tool in clients for rule in outputs.read(first).causes.values()):
+    # A database's client prints its complaint among the rows.
+    clients = [tool for tool in map(commands.tool_of, line) if tool.looks_if and tool.rules]
+    if clients and any(rule.tool in clients for rule in outputs.read(output).causes.values()):
         return True
-    # So does a program with subcommands.
+    # A program with subcommands opens with its complaint, if it has one.
     has_verbs = any(map(commands.has_verbs, line))
     return has_verbs and failures.reads_as_trouble(first) and bool(outputs.read(first).causes)

@@ -80,7 +80,8 @@ GENERAL = Tool(
         ),
         Cause(
             "|".join(["error", *(f"*{last}: " for last in "0123456789)")]),
-            rf"{_PLACE}(?::\d++:\d++:?|\(\d++,\d++\):|:\d++:(?= (?:fatal )?error)) {_NO_FAULT}\S",
+            rf"{_PLACE}(?::\d++:\d++:?|\(\d++,\d++\):|:\d++:?(?= (?:fatal )?error)) "
+            rf"{_NO_FAULT}\S",
             "ci.yml:3:7: [error] syntax error: mapping values are not allowed here (syntax)",
             topic="compile",
         ),
@@ -106,7 +107,7 @@ GENERAL = Tool(
         ),
         Cause(
             "error|fatal",
-            r"(?:[\w./-]++: )?(?:error|Error|ERROR|fatal|Fatal|FATAL)(?: error)?"
+            r"(?:[\w./-]++: )?(?:error|Error|ERROR|(?:[Ff]atal|FATAL)(?: error)?|parse error)"
             r"(?: ?\[[\w-]++\]| \d++(?: \(\w++\))?)?: ++(?!\|-?$)\S|\[(?:ERROR|FATAL)\] ++\S",
             "fatal: not a git repository (or any of the parent directories): .git",
             rank="error",
@@ -128,7 +129,7 @@ GENERAL = Tool(
         ),
         Cause(
             "fail|failed",
-            r"(?:FAIL|FAILED):? ++\S",
+            r"FAIL(?:ED)?:? ++\S|.{1,200}[]:.] ++FAIL(?:ED)?$",
             "FAIL: rounds the total",
             rank="test",
         ),
@@ -142,7 +143,7 @@ GENERAL = Tool(
             "warning|warn|note|hint|help|info|debug|notice|*Warning",
             r"(?i)(?:\S++ )?\[?(?:warning|warn|note|hint|help|info|debug|notice)\b[:\] ]"
             r"|\S++ \w*warning:|\w*warning:",
-            "hint: Updates were rejected because the remote contains work that you do",
+            "hint: Use -f if you really want to add them.",
         ),
         Noise("usage", r"(?i)(?:error: )?usage: ", "ERROR: usage: pytest [options] [file_or_dir]"),
         Noise(

@@ -3,11 +3,11 @@
 from hardwon.toolchains.rules import (
     Cause,
     Detail,
-    Exited,
     Failed,
     Harm,
     HarmfulSetting,
     Label,
+    Passed,
     Phrase,
     Tool,
 )
@@ -34,9 +34,18 @@ GIT = Tool(
     quiet_with="-q --quiet",
     complains=True,
     rules=[
-        Exited(
-            "push some refs|automatic merge failed",
-            r"error: failed to push some refs|Automatic merge failed",
+        Passed(
+            "files changed|file changed|branch|everything date|successfully rebased|* -> ",
+            r"\d++ files? changed(?:, \d++ \w++\([+-]\))++$|branch '\S+' set up to track"
+            r"|Switched to (?:a new )?branch|Everything up-to-date|Successfully rebased"
+            r"|(?:[\da-f]++\.\.[\da-f]++|\* \[new \w++\]) ++\S++ ++-> ",
+            " * [new branch]      main -> main",
+            partial=True,
+        ),
+        Failed(
+            "push some refs|automatic merge failed|hint updates rejected|hint fast forwards",
+            r"error: failed to push some refs|Automatic merge failed"
+            r"|hint: (?:Updates were rejected|See the 'Note about fast-forwards')",
             "error: failed to push some refs to '/srv/git/shop.git'",
         ),
         Cause(

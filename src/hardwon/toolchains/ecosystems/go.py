@@ -34,6 +34,11 @@ GO_TEST = Tool(
             result="--- PASS: TestRate",
         ),
         Failed("fail", r"FAIL(?:$|\t)", "FAIL\texample.com/shop/cart\t0.007s"),
+        Failed(
+            "action fail",
+            r'\{"Time":"[^"]++","Action":"fail"',
+            '{"Time":"2026-03-02T11:20:11Z","Action":"fail","Package":"example.com/shop/cart"}',
+        ),
         Undecided(
             "no tests",
             r"ok .*\[no tests to run\]$|testing: warning: no tests to run",

@@ -217,6 +217,7 @@ PNPM_INSTALL = Tool(
             "Done in 6.2s using pnpm v10.34.10",
             partial=True,
         ),
+        Noise("✗ package|✗ packages", r"✗ \d++ packages? ", "✗ 1 package is deprecated: ms@1.0.0"),
         Failed(
             "specifiers lockfile",
             r"specifiers in the lockfile .*don't match",

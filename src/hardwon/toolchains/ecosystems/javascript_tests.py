@@ -142,7 +142,7 @@ VITEST = Tool(
     rules=[
         Rewrite(
             "stderr|stdout",
-            r"^std(?:err|out) \| \S.*+\n(?:(?! ++[✓×❯] ).++\n)*+",
+            r"^std(?:err|out) \| \S.*+\n(?:(?! ++(?:[✓×❯]|Tests?) ).++\n)*+",
             "stderr | cart.test.js > throws an error when empty\nError: boom\n",
             to="",
             result="",

@@ -39,8 +39,8 @@ PYTHON = Tool(
         ),
         # An indented traceback is quoted by a warning, and the program went on.
         Rewrite(
-            "traceback",
-            r"^ ++Traceback \(most.*+\n(?:[ \t].*+\n|\n)*+",
+            "traceback|remainder",
+            r"^ ++Traceback \(most.*+\n(?:[ \t].*+\n|\n)*+|^  \w++: .*+\n\n(?=Remainder of file)",
             f"  {_HEAD}  AttributeError: loader\nRemainder of file ignored",
             to="",
             result="Remainder of file ignored",
@@ -76,7 +76,7 @@ PYTHON = Tool(
             to=r"\1: \2: \3",
             result="ValidationError: 1 validation error for S: port: Field required ",
         ),
-        Failed("traceback", r"Traceback \(most recent call last\):", _HEAD),
+        Failed("traceback", r"Traceback \(most recent call last\):", _HEAD, may_be_logged=True),
         Failed(
             "exceptiongroup|calledprocesserror",
             r"(?:ExceptionGroup|subprocess\.CalledProcessError): ",

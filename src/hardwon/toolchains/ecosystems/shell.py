@@ -14,7 +14,10 @@ from hardwon.toolchains.rules import (
     Tool,
 )
 
-_SHELL = r"(?:\(eval\)|-?(?:/[\w/]*/)?(?:ba|z|da)?sh|[\w./-]++(?=: line \d)):"
+_SHELL = (
+    r"(?:\(eval\)|-?(?:/[\w/]*/)?(?:ba|z|da)?sh"
+    r"|[\w./-]++(?=: line \d)|[\w./-]++(?<=\.sh)(?=: \d++: )):"
+)
 # What can be made again, so that to delete it loses nothing.
 _REGENERATED = (
     r"(?:\S*/)?(?:node_modules|dist|build|out|target|obj|_build|coverage|\.?venv|__pycache__|tmp"
@@ -128,9 +131,9 @@ READERS = Tool(
     complains=True,
     rules=[
         Cause(
-            "cannot|such file|option|permission denied",
-            r"[a-z][\w.-]*+: (?:cannot |.*: No such file or directory$|.*: Permission denied$"
-            r"|(?:unrecognized|invalid|illegal) option)",
+            "cannot|such file|directory found|option|permission denied",
+            r"[a-z][\w.-]*+(?:: (?:cannot |(?:unrecognized|invalid|illegal) option)|[: ].*: "
+            r"(?i:no such file or directory|directory not found|permission denied)$)",
             "mkdir: cannot create directory ‘out’: File exists",
             rank="error",
         )
@@ -251,8 +254,8 @@ SYSTEM = Tool(
 
 SHELLCHECK = Tool(
     "shellcheck",
-    samples_from="shellcheck 0.11",
-    lint="shellcheck, actionlint, hadolint, yamllint, markdownlint, bash -n",
+    samples_from="shellcheck 0.11, markdownlint",
+    lint="shellcheck, actionlint, hadolint, yamllint, markdownlint, codespell, bash -n",
     test="bats",
     complains=True,
     rules=[
@@ -260,6 +263,12 @@ SHELLCHECK = Tool(
             "sc",
             r"\^-*+\^? (?P<code>SC\d{4}) \(",
             "     ^-- SC2086 (info): Double quote to prevent globbing and word splitting.",
+            topic="lint",
+        ),
+        Cause(
+            "md",
+            r"(?P<file>[^\s:]++):[\d:]++ (?:error )?(?P<code>MD\d{3})/",
+            "README.md:1 MD022/blanks-around-headings Headings should be surrounded by blank lines",
             topic="lint",
         ),
         Failed(
