@@ -122,6 +122,7 @@ def test_a_hook_reads_its_own_transcript_and_leaves_the_rest(now, aged, tmp_path
         (Step("pytest", GREEN, True, tool="Bash", role="command"), True, "unknown"),
         (Step("pytest | tail", f"Exit code 1\n{GREEN}", True, tool="Bash"), True, "failed"),
         (Step("pytest | tail", GREEN, True, tool="Bash", role="command"), False, "failed"),
+        (Step("npx tsc", "Install it first", True, tool="Bash", role="command"), True, "failed"),
         (Step("./deploy", "", True, tool="Bash", role="command"), True, "failed"),
         (Step("pytest | grep Cart", "", tool="Bash", role="command"), True, "unknown"),
         (Step("pytest | tail -1", "1 failed, 2 passed in 0.1s"), False, "failed"),

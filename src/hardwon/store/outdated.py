@@ -68,12 +68,12 @@ def errors(db: Database, ids: Collection[str]) -> list[Row]:
     )
 
 
-def judged_attempts(db: Database, ids: Collection[str]) -> list[Row]:
-    """What these runs tried, where the fix that it made has been rewarded or forgotten."""
+def attempts(db: Database, ids: Collection[str]) -> list[Row]:
+    """What these runs tried. `judged`: the fix that it made has been rewarded or forgotten."""
     rows = db.rows(
-        "SELECT * FROM outdated_attempts WHERE run IN :ids"
-        " AND (EXISTS (SELECT 1 FROM rewards WHERE record = fix)"
-        "  OR EXISTS (SELECT 1 FROM tombstones WHERE id = fix))",
+        "SELECT run, fix, result, data, EXISTS (SELECT 1 FROM rewards WHERE record = fix)"
+        " OR EXISTS (SELECT 1 FROM tombstones WHERE id = fix) AS judged"
+        " FROM outdated_attempts WHERE run IN :ids",
         ids=ids,
     )
     return [row | {"data": json.loads(row["data"])} for row in rows]

@@ -20,38 +20,57 @@ from hardwon.text.shorten import clip, one_line
 from hardwon.text.terms import words
 from hardwon.toolchains.command_line import base_name, parts
 
-ALIKE_SHARE = 0.6
-"""Of the words of the shorter of two remedies, how many the other must have to be the same one."""
+ALIKE_SHARE = 0.7
+"""The `_share` from which two remedies are the same one."""
 MOST_GUESSES = 20_000
 ERROR_CHARS = 80
 
+_Attempt = tuple[Row, Sequence[Step]]
+
+_WORDING = frozenset("run then edit create add replace with leave out and".split())
 _WORKED = ("worked", "flaky")
 _COMMENT = r"[-+] *+(?://|# |#$|/\*|\* )(?!.{0,40}(?:lint|noqa|ignore|coding|nosec|go:|@ts-))"
 
 
 def hand_over(db: Database, ids: Collection[str]) -> None:
     """Pass on what people said of the fixes that the older rules learned from these runs."""
-    attempts, errors = outdated.judged_attempts(db, ids), outdated.errors(db, ids)
-    doomed: dict[str, Record] = {}
-    for run in records.get_many(db, {row["run"] for row in (*attempts, *errors)}).values():
+    attempts, errors = outdated.attempts(db, ids), outdated.errors(db, ids)
+    judged = [row for row in attempts if row["judged"]]
+    unchanged = {row["fix"] for row in attempts}
+    doomed: set[str] = set()
+    for run in records.get_many(db, {row["run"] for row in (*judged, *errors)}).values():
         now = list(_attempts_around(db, run))
-        for old in (row for row in attempts if row["run"] == run.id):
-            heirs = {new["fix"] for new, met in now if _is_same(old, new, met)} - {old["fix"]}
-            for heir in records.get_many(db, heirs).values():
+        for old in (row for row in judged if row["run"] == run.id):
+            if heir := _heir(db, old, now):
                 if records.forgotten(db, [old["fix"]]):
-                    doomed[heir.id] = heir
+                    doomed.add(heir.id)
                 else:
                     rewards.copy(db, old["fix"], heir)
                     absorb.reconsider(db, [heir.id])
         for old in (row for row in errors if row["run"] == run.id):
             for new, met in now:
-                if _holds(met, old["error"]) and _was_forgotten(db, old, new, met):
-                    doomed |= records.get_many(db, [new["fix"]])
-    if doomed:
-        absorb.retract(db, list(doomed.values()))
+                is_news = new["fix"] not in unchanged and _holds(met, old["error"])
+                if is_news and _was_forgotten(db, old, new, met):
+                    doomed.add(new["fix"])
+    if found := records.get_many(db, doomed):
+        absorb.retract(db, list(found.values()))
 
 
-def _attempts_around(db: Database, run: Record) -> Iterator[tuple[Row, Sequence[Step]]]:
+def _heir(db: Database, old: Row, now: Sequence[_Attempt]) -> Record | None:
+    """The fix that answers an old one's error in the same way, if it has another id."""
+    if any(new["fix"] == old["fix"] for new, _ in now):
+        return None
+    shares = [
+        (_share(old["data"]["text"], new["data"]["text"]), new["fix"])
+        for new, met in now
+        if (old["result"] in _WORKED) == (new["result"] in _WORKED)
+        and _holds(met, old["data"]["error"])
+    ]
+    share, id = max(shares, default=(0, ""))
+    return records.get(db, id) if share >= ALIKE_SHARE else None
+
+
+def _attempts_around(db: Database, run: Record) -> Iterator[_Attempt]:
     """Each remedy that was tried in a run, with the steps from its error to its end.
 
     The rest of the session counts too, since the run may have been cut in two.
@@ -66,17 +85,19 @@ def _attempts_around(db: Database, run: Record) -> Iterator[tuple[Row, Sequence[
 
 
 def _holds(met: Sequence[Step], error: str) -> bool:
-    opening = " ".join(error.rstrip("…").split())[:ERROR_CHARS]
+    opening = " ".join(error.partition("REDACTED")[0].rstrip("…").split())[:ERROR_CHARS]
     return any(step.failed and opening in " ".join(step.output.split()) for step in met)
 
 
-def _is_same(old: Row, new: Row, met: Sequence[Step]) -> bool:
-    """Whether two attempts answer the same error in the same way, with the same result."""
-    if (old["result"] in _WORKED) != (new["result"] in _WORKED):
-        return False
-    before, after = (set(words(row["data"]["text"].lower())) for row in (old, new))
-    is_alike = len(before & after) >= ALIKE_SHARE * min(len(before), len(after))
-    return is_alike and _holds(met, old["data"]["error"])
+def _share(one: str, other: str) -> float:
+    """Of the words of the shorter of two remedies, how many the other has.
+
+    >>> _share("Run `npm ci`", "Run `nvm use`, then `npm ci`")
+    1.0
+    """
+    bare = (remedy.partition(", as in: ")[0].lower() for remedy in (one, other))
+    first, second = (set(words(remedy)) - _WORDING for remedy in bare)
+    return len(first & second) / max(min(len(first), len(second)), 1)
 
 
 def _was_forgotten(db: Database, old: Row, new: Row, met: Sequence[Step]) -> bool:
@@ -89,6 +110,7 @@ def _was_forgotten(db: Database, old: Row, new: Row, met: Sequence[Step]) -> boo
 
 def _former_gists(remedy: Row, met: Sequence[Step]) -> Iterator[tuple[str, str]]:
     """The way and gist that format 1 had for each reading of a remedy's commands and edits."""
+    yield from ((remedy["way"], piece) for piece in remedy["gist"].split(" && "))
     said = set(words(remedy["text"]))
     typed = (one_line(part.typed, 200) for step in met for part in parts(step.action))
     named = [one for one in dict.fromkeys(typed) if said.issuperset(words(one)[:2])][:8]

@@ -15,11 +15,14 @@ from hardwon.learn import absorb
 from hardwon.records import Run, Step
 from hardwon.store import derived, outdated, records, steps
 from hardwon.store.database import Database
-from hardwon.toolchains import commands, verdicts
+from hardwon.toolchains import commands, outputs, verdicts
 from hardwon.toolchains.command_line import parts
+from hardwon.toolchains.rules import Passed
 from hardwon.upkeep import former_fixes
 
 BATCH = 25
+SUMMARY_LINES = 12
+"""A summary further from an output's end may be that of an earlier stage."""
 
 
 def upgrade(db: Database) -> int:
@@ -46,14 +49,22 @@ def _rejudge(db: Database, runs: Sequence[Run]) -> None:
     for run in runs:
         was_read = run.source in formats
         run = run.replace(steps=[rejudged(step, was_read=was_read) for step in run.steps])
-        if was_read:
-            run.task = prompts.own_words(run.task) or run.task
-            run.followups = list(filter(None, map(prompts.own_words, run.followups)))
-        judged.append(absorb.described(run))
+        judged.append(absorb.described(_in_own_words(run) if was_read else run))
     saved = derived.save(db, judged)
     for run, own in zip(saved, judged, strict=True):
         run.steps = steps.write(db, run.id, own.steps)
     absorb.learn_from(db, sorted(saved, key=lambda run: (run.created, run.id)))
+
+
+def _in_own_words(run: Run) -> Run:
+    """The run without what a host added to its prompts."""
+    task = prompts.own_words(run.task)
+    origin = prompts.origin(task or prompts.NO_PROMPT)
+    return run.replace(
+        task=task or run.task,
+        followups=list(filter(None, map(prompts.own_words, run.followups))),
+        metadata=run.metadata | ({"task_from": origin} if origin else {}),
+    )
 
 
 def rejudged(step: Step, *, was_read: bool) -> Step:
@@ -88,9 +99,13 @@ def rejudged(step: Step, *, was_read: bool) -> Step:
 
 def _doubt(step: Step) -> None:
     """Take back the failure of a check whose own summary says that it passed."""
-    if not commands.check_kind(step.action):
+    ending = outputs.read("\n".join(step.output.splitlines()[-SUMMARY_LINES:]))
+    if not any(isinstance(rule, Passed) for rule in ending.summaries.values()):
         return
-    if verdicts.judge(step.action, step.output, None) == verdicts.PASSED:
+    if (
+        commands.check_kind(step.action)
+        and verdicts.judge(step.action, step.output, None) == verdicts.PASSED
+    ):
         # After a pipe the exit code was the filter's, so the failure cannot have come from there.
         is_piped = parts(step.action)[-1].after == "|" and "pipefail" not in step.action
         step.failed, step.unknown = False, not is_piped
