@@ -21,8 +21,9 @@ _ESCAPES = r"\x1b(?:\[[0-9;?]*+[A-Za-z]|[()][AB012]|\][^\x07\x1b\n]{0,2000}+(?:\
 _LETTERS = bytes(
     byte | 32 if 97 <= byte | 32 <= 122 else byte if byte > 127 else 32 for byte in range(256)
 )
+_COMMON = frozenset(b"error errors failed failure test tests build passed found expected".split())
 
-# Each cue with its rule and that rule's place in the catalog. Those of words lie under the first.
+# Each cue with its rule and that rule's place in the catalog. Those of words lie under one word.
 _ByWord = dict[bytes, list[tuple[list[bytes], str, int, Rule]]]
 _ByText = list[tuple[str, int, Rule]]
 
@@ -88,6 +89,10 @@ def regex(rule: Rule) -> re.Pattern[str]:
     return re.compile(rule.pattern, re.MULTILINE if isinstance(rule, Rewrite) else 0)
 
 
+def _rarity(word: bytes) -> int:
+    return 0 if word in _COMMON else len(word)
+
+
 @cache
 def _index() -> tuple[_ByWord, _ByText]:
     by_word: _ByWord = {}
@@ -98,7 +103,7 @@ def _index() -> tuple[_ByWord, _ByText]:
             # To search for exact text is slow, so it waits for the whole words inside it.
             inner = f"x{exact}x".encode().translate(_LETTERS).split()[1:-1]
             if needed := inner if exact else cue.encode().lower().split():
-                by_word.setdefault(needed[0], []).append((needed, exact, place, rule))
+                by_word.setdefault(max(needed, key=_rarity), []).append((needed, exact, place, rule))
             else:
                 by_text.append((exact, place, rule))
     return by_word, by_text

@@ -45,13 +45,16 @@ def causes(output: str) -> list[str]:
     return [line for rank, line in ranked if rank == ranked[0][0]]
 
 
-@lru_cache(maxsize=256)
 def error_lines(output: str) -> tuple[tuple[int, str], ...]:
     """Each line that may name an error, with its rank; the most telling (the lowest) first.
 
     Lines of no known kind are considered only if there is no other.
     """
-    read = outputs.read(output)
+    return _ranked(outputs.read(output))
+
+
+@lru_cache(maxsize=16)
+def _ranked(read: outputs.Output) -> tuple[tuple[int, str], ...]:
     if known := read.causes:
         found = [(RANKS.index(known[line].rank), line) for line in read.lines if line in known]
         return tuple(sorted(found, key=lambda pair: pair[0]))

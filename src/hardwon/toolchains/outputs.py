@@ -22,6 +22,7 @@ from hardwon.toolchains.rules import (
 
 LINE_CHARS = 400
 _SCANNED_CHARS = 200_000
+_SHORT_CHARS = 5_000
 
 
 class Output:
@@ -88,9 +89,13 @@ class Output:
         return kept
 
 
-@lru_cache(maxsize=16)  # a failed step's output is judged, then cut, then read for its cause
 def read(text: str) -> Output:
-    return Output(text)
+    """An output is read several times in a row: for its verdict, its cause and its places."""
+    return _read_short(text) if len(text) <= _SHORT_CHARS else _read_long(text)
+
+
+_read_short = lru_cache(maxsize=256)(Output)
+_read_long = lru_cache(maxsize=2)(Output)
 
 
 def _rewritten(text: str, rules: Iterable[Rewrite]) -> str:

@@ -15,7 +15,7 @@ MOST_OPEN = 8
 
 _RECENT = 200
 _recent: dict[int, list[Course]] = {}
-"""A run is followed to describe it, and moments later to learn from it: this saves the second."""
+"""A run is followed to describe it, and moments later to learn fixes and traps from it."""
 
 
 def courses(steps: Sequence[Step]) -> list[Course]:
@@ -28,7 +28,7 @@ def courses(steps: Sequence[Step]) -> list[Course]:
             for s in steps
         )
     )
-    if (found := _recent.pop(key, None)) is None:
+    if (found := _recent.get(key)) is None:
         if len(_recent) >= _RECENT:
             _recent.clear()
         found = _recent[key] = _follow(steps)
