@@ -8,7 +8,7 @@ import re
 import pytest
 
 from hardwon import toolchains
-from hardwon.toolchains import catalog, commands, failures, harm, outputs, rules, symptoms
+from hardwon.toolchains import catalog, commands, failures, harm, outputs, quick, rules, symptoms
 from hardwon.toolchains.command_line import parts
 from hardwon.toolchains.verdicts import FAILED, PASSED, UNKNOWN, judge
 
@@ -41,7 +41,7 @@ def test_a_cue_is_made_of_words_or_is_exact_text(rule):
 def test_a_failures_summary_shows_behind_a_pipe_and_to_the_hook(rule):
     line = line_of(rule)
     assert judge(PIPED, rule.sample, 0) == FAILED
-    assert catalog.may_show_failure(rule.sample)
+    assert quick.has_cue(rule.sample)
     assert failures.cause(f"{line}\nKeyError: 'id'") == "KeyError: 'id'"
 
 
@@ -72,7 +72,7 @@ def test_a_cause_is_named_and_known_again_from_its_line(rule):
         assert symptoms.code(line) == code
     if rule.proves:
         assert judge(PIPED, line, 0) == FAILED
-        assert catalog.may_show_failure(rule.sample)
+        assert quick.has_cue(rule.sample)
 
 
 @each(rules.Family)
@@ -95,7 +95,7 @@ def test_a_phrase_tells_the_topic(rule):
 def test_a_rewrite_gives_its_result(rule):
     assert rule in catalog.cued(rule.sample)
     assert catalog.regex(rule).sub(rule.to, rule.sample) == rule.result
-    assert catalog.may_show_failure(rule.sample) or judge(PIPED, rule.sample, 0) != FAILED
+    assert quick.has_cue(rule.sample) or judge(PIPED, rule.sample, 0) != FAILED
 
 
 @each(rules.TestDefinition)

@@ -11,7 +11,7 @@ import re
 from functools import cache
 
 from hardwon.toolchains import ecosystems
-from hardwon.toolchains.rules import Cause, Failed, Phrase, Rewrite, Rule, Tool
+from hardwon.toolchains.rules import Phrase, Rewrite, Rule, Tool
 
 GENERAL = "general"
 """The module whose rules are for any tool. It is asked last."""
@@ -61,27 +61,6 @@ def cued(text: str) -> list[Rule]:
     return [found[place] for place in sorted(found)]
 
 
-def may_show_failure(output: str) -> bool:
-    """The hook's quick filter: false if no rule that shows a failure has its cue in the output.
-
-    It is asked once in a process, so it does without the index.
-    """
-    output = without_colour(output)
-    present = words(output)
-    return any(
-        cue[1:] in output if cue[0] == "*" else present.issuperset(cue.encode().lower().split())
-        for tool in tools()
-        for rule in tool.rules
-        if isinstance(rule, Failed) or (isinstance(rule, Cause) and shows_failure(rule))
-        for cue in rule.cue.split("|")
-    )
-
-
-def shows_failure(rule: Cause) -> bool:
-    """Whether such a line can show a failure, at least where its own tool was run."""
-    return rule.proves or rule.tool.exit_code == "ignores"
-
-
 @cache
 def regex(rule: Rule) -> re.Pattern[str]:
     if isinstance(rule, Phrase):
@@ -103,7 +82,9 @@ def _index() -> tuple[_ByWord, _ByText]:
             # To search for exact text is slow, so it waits for the whole words inside it.
             inner = f"x{exact}x".encode().translate(_LETTERS).split()[1:-1]
             if needed := inner if exact else cue.encode().lower().split():
-                by_word.setdefault(max(needed, key=_rarity), []).append((needed, exact, place, rule))
+                by_word.setdefault(max(needed, key=_rarity), []).append(
+                    (needed, exact, place, rule)
+                )
             else:
                 by_text.append((exact, place, rule))
     return by_word, by_text

@@ -111,6 +111,11 @@ class Cause(Rule):
         self.topic = topic
         self.proves = proves
 
+    @property
+    def can_prove(self) -> bool:
+        """At least where its own tool was run, if that ends with 0 regardless."""
+        return self.proves or self.tool.exit_code == "ignores"
+
 
 # These are searched for anywhere.
 

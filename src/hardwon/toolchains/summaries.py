@@ -21,7 +21,7 @@ def signs_of_failure(output: Output, ran: Sequence[Part]) -> dict[str, Rule]:
     for line, rule in output.causes.items():
         # Indented, such a line is quoted: a field of some data, or of a type in source code.
         is_quoted = rule.rank == "error" and output.is_indented(line)
-        if catalog.shows_failure(rule) and (rule.proves or rule.tool in tools) and not is_quoted:
+        if rule.can_prove and (rule.proves or rule.tool in tools) and not is_quoted:
             signs[line] = rule
     passes = {line: rule for line, rule in output.summaries.items() if isinstance(rule, Passed)}
     return {

@@ -33,13 +33,13 @@ def of_command(host: str, payload: dict[str, object]) -> tuple[str, int | None]:
 
 
 def is_failure(command: str, output: str, exit_code: int | None) -> bool:
-    """Whether there is an error to look up. Most commands are cleared by the rules' cues alone."""
+    """Whether there is an error to look up."""
     if not output.strip():
         return False
-    from hardwon.toolchains import catalog
+    from hardwon.toolchains.quick import may_have_failed
 
-    if not exit_code and "echo" not in command and not catalog.may_show_failure(output):
-        return False  # `echo` may have printed the exit code
+    if not may_have_failed(command, output, exit_code):
+        return False
     from hardwon.toolchains.verdicts import FAILED, judge
 
     return judge(command, output, exit_code) == FAILED

@@ -1,0 +1,49 @@
+"""The hook's quick filter, which clears most commands before anything is parsed or compiled.
+
+It is made from the same data as the verdicts, and errs only towards asking for one.
+"""
+
+from __future__ import annotations
+
+from hardwon.toolchains import catalog
+from hardwon.toolchains.rules import Cause, Failed
+
+
+def may_have_failed(action: str, output: str, exit_code: int | None) -> bool:
+    """False only if `verdicts.judge` would not say that the step failed.
+
+    >>> may_have_failed("pytest", "1 failed", 0), may_have_failed("pytest | tail", "1 failed", 0)
+    (False, True)
+    """
+    if exit_code:
+        return True
+    may_hide = exit_code is None or any(sign in action for sign in "|;\n") or action.endswith("&")
+    if not may_hide and not _may_ignore_errors(action):
+        return False
+    return "$?" in action or "|| echo" in action or "status[" in action.lower() or has_cue(output)
+
+
+def has_cue(output: str) -> bool:
+    """Whether the output holds the cue of any rule that can show a failure."""
+    output = catalog.without_colour(output)
+    present = catalog.words(output)
+    return any(
+        cue[1:] in output if cue[0] == "*" else present.issuperset(cue.encode().lower().split())
+        for tool in catalog.tools()
+        for rule in tool.rules
+        if isinstance(rule, Failed) or (isinstance(rule, Cause) and rule.can_prove)
+        for cue in rule.cue.split("|")
+    )
+
+
+def _may_ignore_errors(action: str) -> bool:
+    """Whether the action names a program that may end with 0 after an error."""
+    typed = action.lower()
+    return any(
+        entry.split()[0] in typed
+        for tool in catalog.tools()
+        if tool.exit_code == "ignores"
+        for listed in tool.commands.values()
+        for entry in listed.split(",")
+        if entry
+    )
