@@ -163,6 +163,27 @@ def test_looks_and_bystanders_get_no_credit(bystander):
     assert courses([fail("pytest", RED), bystander, Step("pytest")])[0].status != "fixed"
 
 
+@pytest.mark.parametrize("cure", ["lsof -ti:8000 | xargs kill", "sqlite3 app.db < schema.sql"])
+def test_a_command_keeps_what_feeds_it(cure):
+    failed = fail("./serve", "OSError: [Errno 98] Address already in use")
+    assert remedy_of(failed, Step(f"{cure} 2>&1 | tail"), Step("./serve")) == f"Run `{cure}`"
+
+
+def test_a_form_that_only_prepared_for_the_action_is_a_command():
+    failed = fail("cmake --build out", "Error: /app/out is not a directory")
+    assert remedy_of(failed, Step("cmake -B out"), Step(failed.action)) == "Run `cmake -B out`"
+
+
+def test_a_step_that_got_its_permission_is_not_flaky():
+    failed = fail("git add .", "fatal: Unable to create '.git/index.lock': Operation not permitted")
+    assert [course.status for course in courses([failed, Step("git add .")])] == ["passed"]
+
+
+def test_an_agents_own_trial_script_teaches_nothing():
+    failed = Step("python repro_tax.py", "NameError: name 'tax' is not defined", True, tool="Bash")
+    assert remedy_of(failed, edit("repro_tax.py", "+ tax = 1"), Step(failed.action)) is None
+
+
 def test_a_change_of_folder_takes_no_credit_from_an_install():
     steps = fail("cd /app && pytest", NO_YAML), Step("uv sync"), Step("pytest")
     assert remedy_of(*steps) == "Run `uv sync`"

@@ -70,6 +70,17 @@ def test_another_name(file_memory, action, error, cure, holds):
     assert told(file_memory, error.format("omega"), action) == expected
 
 
+@pytest.mark.parametrize(
+    ("flag", "then", "same_library", "other"),
+    [("-lm", "cbrt", "cosf", "cost"), ("-lpthread", "pthread_create", "pthread_join", "join")],
+)
+def test_a_library_serves_all_its_names(file_memory, flag, then, same_library, other):
+    error = "a.c:(.text+0x1): undefined reference to `{}'"
+    file_memory.record("Link", steps=[fail("cc a.c", error.format(then)), Step(f"cc a.c {flag}")])
+    assert flag in told(file_memory, error.format(same_library), "cc a.c")[0]
+    assert told(file_memory, error.format(other), "cc a.c") == []
+
+
 def test_a_linters_mending_is_offered_for_its_rule_and_for_what_it_calls_fixable(file_memory):
     steps = cured("ruff check .", UNUSED.format("a", "os"), "ruff check --fix .")
     file_memory.record("Lint", steps=steps)

@@ -63,10 +63,25 @@ def made_by(step: Step, role: str) -> list[Change]:
         return _edits_in(step.change, files, is_kept_whole=step.tool is None)
     if role == "look":
         return []
-    found = [change for part in parts(step.action) if (change := _change(part))]
+    found = list(_changes_in(step.action))
     if role == "edit" and not found:
         return [Change(files=step.files or [one_line(step.action, 100)])]
     return found
+
+
+@lru_cache(maxsize=256)
+def _changes_in(action: str) -> tuple[Change, ...]:
+    """A command comes with what feeds it: ``lsof -ti:80 | xargs kill``, ``psql < schema.sql``."""
+    found: list[Change] = []
+    pipeline = ""
+    for part in parts(action):
+        pipeline = f"{pipeline} | {part.typed}" if part.after == "|" else part.typed
+        change = _change(part)
+        if change and change.command == part.typed:
+            fed = re.match(r" ?< ?[^\s<;&|(]++", action.partition(part.typed)[2])
+            change = change.replace(command=pipeline + (fed[0] if fed else ""))
+        found += [change] if change else []
+    return tuple(found)
 
 
 def in_effect(made: Sequence[Change]) -> list[Change]:
@@ -110,7 +125,6 @@ def _is_long(lines: list[str]) -> bool:
     return is_clipped or sum(line.startswith("+") for line in lines) >= LONG_EDIT
 
 
-@lru_cache(maxsize=256)
 def _change(part: Part) -> Change | None:
     role, operands = commands.part_role(part), commands.operands(part)
     typed = part.typed

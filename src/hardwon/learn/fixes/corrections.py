@@ -204,7 +204,8 @@ def _is_other_task(failed: str, later: str, culprit: str) -> bool:
     kind = commands.check_kind(failed)
     is_namesake = culprit in re.split(r"[:_-]", hunks[0][1][-1]) and "/" not in hunks[0][1][-1]
     is_alike = kind is not None and kind == commands.check_kind(later)
-    is_task = culprit in commands.operands(actions.work(failed)[-1])[:2] and "." not in culprit
+    tasks = [name for part in actions.work(failed)[-1:] for name in commands.operands(part)[:2]]
+    is_task = culprit in tasks and "." not in culprit
     return is_task and _program(failed) == _program(later) and (is_namesake or is_alike)
 
 

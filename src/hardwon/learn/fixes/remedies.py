@@ -10,7 +10,7 @@ from hardwon.learn.fixes.changes import UNSEEN, Change
 from hardwon.learn.fixes.course import Remedy
 from hardwon.records import Step
 from hardwon.toolchains import commands, failures, symptoms
-from hardwon.toolchains.command_line import base_name, parts
+from hardwon.toolchains.command_line import base_name
 
 MOST_COMMANDS = 3
 
@@ -77,7 +77,7 @@ def _could_cure(change: Change, error: str, failed: Step) -> bool:
         return True
     if re.search(_OWN_VARIABLE, f"{command} {failed.action}"):
         return False
-    is_same_tool = parts(command)[0].program in (part.program for part in parts(failed.action))
+    is_same_tool = not _programs(command).isdisjoint(_programs(failed.action))
     if change.rewrites:
         is_checker = commands.check_kind(failed.action) in ("lint", "format")
         is_style = symptoms.stage(error) == symptoms.STYLE
@@ -93,6 +93,10 @@ def _could_cure(change: Change, error: str, failed: Step) -> bool:
             symptoms.stage(error) < symptoms.STYLE and not symptoms.source_file(error)
         )
     return True
+
+
+def _programs(action: str) -> set[str]:
+    return {part.program for part in actions.work(action)}
 
 
 def _is_named(command: str, error: str, output: str) -> bool:

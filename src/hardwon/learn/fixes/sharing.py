@@ -80,8 +80,10 @@ def _instructions(fix: Fix, line: str, given: set[str]) -> str:
 
 def _command(command: str, line: str, given: set[str]) -> str:
     """The command without what is the project's own; empty if it cannot do without."""
-    part, *others = parts(command)
-    if others or not _is_tool(part) or commands.meaning(part).task:
+    if len(parts(command)) != 1 or re.search(r"[<>]", command.replace("<file>", "")):
+        return ""
+    [part] = parts(command.replace("<file>", "file"))
+    if not _is_tool(part) or commands.meaning(part).task:
         return ""
     known, every = _vocabulary(part), actions.packages(command)
     if "://" in command or not all(re.fullmatch(_PACKAGE, name) or name in given for name in every):

@@ -152,9 +152,7 @@ class Trail:
         reached = symptoms.stage(self.course.error)
         if not (symptoms.topic(self.course.error) or commands.check_kind(self.failed.action)):
             reached = symptoms.BUILDING  # it is not known how far the action had come
-        if symptoms.stage(error) < reached:
-            return False
-        if not _is_named(step):
+        if symptoms.stage(error) < reached or not _is_named(step):
             return False
         is_bare = error.startswith(("--- FAIL", "FAIL"))
         return not (is_bare and any(place in error for place in self.course.places[:1]))
@@ -232,11 +230,8 @@ class Trail:
         if step.passed and self._is_unchanged(step) and course.remedy:
             prepared = wording.running([part.typed for part in actions.work(corrected_in.action)])
             course.remedy = prepared.replace(warning=course.remedy.warning)
-            course.end, course.proof, course.steps = (
-                at,
-                actions.shown(step.action),
-                at - course.start,
-            )
+            course.end, course.steps = at, at - course.start
+            course.proof = actions.shown(step.action)
 
     def _was_detour(self, step: Step) -> bool:
         """Whether the error had only been hidden, by an attempt that was then taken back."""
@@ -266,9 +261,8 @@ class Trail:
             return corrected
         made = [change for change in self.changes if not change.is_chore]
         if corrected is None:
-            return self._remedy(
-                self.changes, pointed=not (is_same or any(c.rewrites for c in made))
-            )
+            is_mended = any(change.rewrites for change in made)
+            return self._remedy(self.changes, pointed=not (is_same or is_mended))
         if made and corrections.only_moves(corrected):
             return self._remedy(made)  # the shell's folder changes all the time, for no reason
         # Of two changes at once, the other one is the cure only if the error points at it.
@@ -293,6 +287,9 @@ class Trail:
         ]
         if all(covered) or (covered[-1] and symptoms.is_about_code(self.course.error)):
             return True
+        return self._is_as_at_first(step)
+
+    def _is_as_at_first(self, step: Step) -> bool:
         return actions.spelled(step.action) == actions.spelled(self.first.action)
 
     def _is_unchanged(self, step: Step) -> bool:
@@ -313,7 +310,7 @@ class Trail:
         at = max((n for n, p in enumerate(work) if p.program in programs), default=len(work) - 1)
         rest = {part.typed for part in work[at:]}
         made = self._made_by(step, "command")
-        return [change for change in made if change.rewrites or change.command not in rest]
+        return [change for change in made if change.rewrites or not _ends_in(change, rest)]
 
     def _correction(self, step: Step) -> Remedy | None:
         """The change from the action as it was first typed, and not from some attempt since."""
@@ -323,9 +320,7 @@ class Trail:
         latest = corrections.correction(self.failed.action, error, step.action)
         if self.first.action == self.failed.action:
             return latest
-        if actions.spelled(step.action) in map(
-            actions.spelled, (self.first.action, self.failed.action)
-        ):
+        if self._is_as_at_first(step) or self._is_unchanged(step):
             return None
         if latest and set(latest.replaces) <= set(corrections.words(self.first.action)):
             return latest
@@ -333,6 +328,10 @@ class Trail:
 
     def _remedy(self, made: Sequence[Change], *, pointed: bool = False) -> Remedy | None:
         return remedies.remedy(made, self.course.error, self.failed, pointed=pointed)
+
+
+def _ends_in(change: Change, typed: set[str]) -> bool:
+    return any(part.typed in typed for part in parts(change.command)[-1:])
 
 
 def _is_named(step: Step) -> bool:
