@@ -196,6 +196,13 @@ def test_what_the_tools_say_is_not_ingested_again(host, file_memory, tmp_path):
     assert "make release" in run.commands and "zebrafish" not in json.dumps(run.to_dict())
 
 
+def test_a_harmful_fix_is_not_given_and_is_labelled_where_it_is_found(host, file_memory):
+    rejected = "! [rejected] main -> main (fetch first)"
+    file_memory.record("Push", steps=[Step("git push", rejected, True), Step("git push --force")])
+    assert host.text("fixes", error=rejected) == "No fix is known for this error."
+    assert "Harmful, it " in host.text("search", query="rejected fetch first", kind="fix")
+
+
 def test_recording_teaches_a_fix_and_feedback_moves_q(host):
     steps = [{"action": s.action, "output": s.output, "failed": s.failed} for s in CURED]
     run = host.json("record", task="Start the app", steps=steps, outcome="success")

@@ -81,6 +81,13 @@ def test_a_library_serves_all_its_names(file_memory, flag, then, same_library, o
     assert told(file_memory, error.format(other), "cc a.c") == []
 
 
+def test_a_setting_that_the_error_asks_for_serves_another_name(file_memory):
+    error = "a.ts(1,9): error TS2550: Property '{}' does not exist. Change the lib compiler option."
+    raised = edit("tsconfig.json", '- "lib": ["es5"]\n+ "lib": ["es2022"]')
+    file_memory.record("Compile", steps=cured("tsc", error.format("flat"), raised))
+    assert "es2022" in told(file_memory, error.format("findLast"), "tsc")[0]
+
+
 def test_a_linters_mending_is_offered_for_its_rule_and_for_what_it_calls_fixable(file_memory):
     steps = cured("ruff check .", UNUSED.format("a", "os"), "ruff check --fix .")
     file_memory.record("Lint", steps=steps)

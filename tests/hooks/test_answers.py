@@ -92,6 +92,19 @@ def test_a_failed_command_brings_its_fix_once(shared, repository, host, event, f
     assert session.fire(event, **SHELL | fields) == ""
 
 
+def test_a_harmful_fix_is_not_brought(shared, repository):
+    failed = Step(COMMAND, ERROR, failed=True)
+    shared.record("Greet", steps=[failed, Step("git reset --hard"), Step(COMMAND)])
+    assert shared.fixes(ERROR)[0].warning
+    assert Session(repository).fail() == ""
+
+
+def test_another_projects_install_is_brought_with_its_origin(shared, repository):
+    record_fix(shared.using(project="blog"))
+    advice = Session(repository).fail()
+    assert "pip install greeting" in advice and "of the project blog" in advice
+
+
 def test_another_error_or_a_mere_look_at_this_one_brings_nothing(shared, repository):
     record_fix(shared)
     session = Session(repository)

@@ -143,6 +143,16 @@ def test_the_briefing_is_the_exact_text_and_is_not_counted(page, served):
     assert served.injections() == []
 
 
+def test_a_harmful_fix_is_listed_last_with_its_warning(page, served):
+    failed = Step("git push", "! [rejected] main -> main (fetch first)", failed=True)
+    served.record("Push", steps=[failed, Step("git pull --rebase"), Step("git push")])
+    served.record("Push", steps=[failed, Step("git push --force")])
+    page.visit("fixes")
+    expect(page.locator(".row").first).to_contain_text("git pull --rebase")
+    expect(page.locator(".row").last).to_contain_text(re.compile("Harmful.*No agent.*--force"))
+    page.screenshot(path="/tmp/fx/page.png")
+
+
 def test_a_fix_leads_to_its_proof_in_the_runs_timeline(page, served):
     served.write(LESSON)
     with served.run("Deploy the billing service after the payments migration") as run:

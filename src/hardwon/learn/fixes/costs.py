@@ -23,7 +23,7 @@ class ErrorCost(Value):
     """From each first failure to the pass, or to the last attempt."""
     last: datetime
     fix: Fix | None = None
-    """The best verified fix."""
+    """The project's best verified fix that is harmless."""
 
 
 def costliest(context: Context, limit: int, since: datetime | None) -> list[ErrorCost]:
@@ -32,7 +32,7 @@ def costliest(context: Context, limit: int, since: datetime | None) -> list[Erro
             ErrorCost(
                 **{name: value for name, value in row.items() if name != "last"},
                 last=clock.from_ms(row["last"]),
-                fix=next(iter(find(context, row["error"], limit=1)), None),
+                fix=next((f for f in find(context, row["error"], limit=1) if not f.shared), None),
             )
             for row in tables.costliest(context.db, context.only(since=since), limit)
         ]

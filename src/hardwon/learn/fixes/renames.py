@@ -26,6 +26,7 @@ _FIXABLE = r"(?i)(?<!\b0 )(?<!not )\b(?:fixable|(?:auto-?)?correctable)\b"
 _MISSING = ("missing_package", "missing_program")
 # What brings a whole project up to date, whichever part of it was behind.
 _REFRESHES = r"(?i)migrat|generate|codegen|upgrade|\b(?:sync|fetch|pull|tidy|lock)\b"
+_BLAMES_SETTINGS = r"(?i)\b(?:compiler option|flag|setting|configuration|edition)\b"
 _SAYS_HOW = r"(?i)did you mean|\bunused\b|(?:not|never) (?:used|read)"
 
 
@@ -180,12 +181,15 @@ def _edit_holds(fix: Fix, names: dict[str, str], line: str, output: str) -> bool
     if _is_advised(fix.remedy, output):
         return True
     shown = " ".join(wording.lines_in(fix.remedy))
+    in_settings = all(map(edits.is_setting, fix.files))
+    if in_settings and re.search(_BLAMES_SETTINGS, line) and not _words(shown) & names.keys():
+        return True
     if len(names) != 1 or next(iter(names)) not in shown or wording.commands_in(fix.remedy):
         return False
     if symptoms.topic(line) == "lint" and not symptoms.name(line):
         return True
     # A list in the settings takes another entry just as well, unless its value is unknown.
-    is_entry = all(map(edits.is_setting, fix.files)) and not next(iter(names)).isupper()
+    is_entry = in_settings and not next(iter(names)).isupper()
     return (is_entry and not symptoms.topic(line)) or re.search(_SAYS_HOW, line) is not None
 
 

@@ -12,7 +12,7 @@ from datetime import datetime
 
 from hardwon import limits
 from hardwon.learn import fixes, procedures
-from hardwon.learn.fixes import Course, actions, harms
+from hardwon.learn.fixes import Course, actions
 from hardwon.learn.fixes.wording import without_example
 from hardwon.learn.tried.likeness import NEAR, OTHER, SAME, Question
 from hardwon.records import Experiment, Fix, Note, Record, Run, Step, Value
@@ -163,8 +163,6 @@ def _other_way(course: Course) -> str:
 
 def _of_fix(fix: Fix, question: Question) -> Iterator[Reading]:
     """Its commands are read in its runs. What it adds is the name of the error."""
-    if harms.of_fix(fix):
-        return
     results = {"verified": "mixed" if fix.failed else "worked", "flaky": "unknown"}
     result = results.get(fix.status, "failed")
     change = without_example(_first_line(fix.remedy))

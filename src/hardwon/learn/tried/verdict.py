@@ -11,6 +11,7 @@ from hardwon import limits, lookup
 from hardwon.context import Context
 from hardwon.errors import InvalidInput
 from hardwon.learn import promotion
+from hardwon.learn.fixes import harms
 from hardwon.learn.fixes.wording import without_example
 from hardwon.learn.tried import readings
 from hardwon.learn.tried.likeness import SAME, SAME_SHARE, Question, piece, telling
@@ -21,6 +22,7 @@ from hardwon.recall.match import Match
 from hardwon.records import Fix, Record, Run, Value
 from hardwon.store import attempts, records
 from hardwon.text.shorten import counted, one_line
+from hardwon.toolchains import harm
 
 READ = 200
 """The most records that are read by each of the two ways of finding them."""
@@ -108,6 +110,7 @@ def _candidates(
         more = records.get_many(db, [id for id in ids if id not in found])
         found |= {id: more[id] for id in ids if id in more}
         found = {id: r for id, r in found.items() if not (r.is_struck or _repeats_others(r))}
+        found = {id: r for id, r in found.items() if not (isinstance(r, Fix) and harms.of_fix(r))}
         lookup.load_steps(db, found.values())
     return found, {match.id: match for match, _ in members}, question
 
@@ -145,6 +148,8 @@ def _instead(
         ways = [attempt.what for attempt in later if question.of_mention(attempt.what)][:1]
     alike: dict[str, list[str]] = {}
     for text in ways:
+        if harm.of_command(text) or any(map(harm.of_command, re.findall(r"`([^`]++)`", text))):
+            continue
         alike.setdefault(without_example(text), []).append(text)
     return [texts[0] for texts in sorted(alike.values(), key=len, reverse=True)[:3]]
 
