@@ -184,6 +184,17 @@ def test_an_agents_own_trial_script_teaches_nothing():
     assert remedy_of(failed, edit("repro_tax.py", "+ tax = 1"), Step(failed.action)) is None
 
 
+def test_files_that_a_hook_mended_are_added_again():
+    failed = fail("git commit -m x", "black....Failed\n- files were modified by this hook")
+    assert remedy_of(failed, Step("git add -u"), Step(failed.action)) == "Run `git add -u`"
+
+
+def test_a_script_may_have_to_run_as_a_module():
+    error = "ImportError: attempted relative import with no known parent package"
+    text = remedy_of(fail("python shop/cart.py", error), Step("python -m shop.cart"))
+    assert text.startswith("Replace `shop/cart.py` with `-m shop.cart`")
+
+
 def test_a_change_of_folder_takes_no_credit_from_an_install():
     steps = fail("cd /app && pytest", NO_YAML), Step("uv sync"), Step("pytest")
     assert remedy_of(*steps) == "Run `uv sync`"

@@ -113,7 +113,7 @@ def test_tests_that_were_left_out_all_along_do_not_taint_a_correction():
 def test_tried_names_no_harmful_way_round(file_memory):
     file_memory.record("Publish the branch", steps=FORCED)
     assert "--force" not in str(file_memory.tried(REJECTED).to_dict())
-    assert not any(a.instead for a in file_memory.tried("git push").attempts)
+    assert file_memory.tried("git push").instead == []
 
 
 def test_the_command_warns(cli):

@@ -150,7 +150,6 @@ def test_a_harmful_fix_is_listed_last_with_its_warning(page, served):
     page.visit("fixes")
     expect(page.locator(".row").first).to_contain_text("git pull --rebase")
     expect(page.locator(".row").last).to_contain_text(re.compile("Harmful.*No agent.*--force"))
-    page.screenshot(path="/tmp/fx/page.png")
 
 
 def test_a_fix_leads_to_its_proof_in_the_runs_timeline(page, served):

@@ -239,6 +239,8 @@ def _same_work(failed: str, error: str, later: str) -> Remedy | None:
     hunks = _hunks(words(failed), words(later))
     if symptoms.stage(error) <= symptoms.BUILDING and _is_other_standard(hunks, failed):
         return correcting(hunks, later)
+    if _is_run_as_module(hunks):
+        return correcting(hunks, later).replace(replaces=[])
     if _program(failed) == _program(later) and demands.are_met(hunks, error):
         return correcting(hunks, later)
     if not _runs_the_same(failed, later):
@@ -274,6 +276,12 @@ def _same_work(failed: str, error: str, later: str) -> Remedy | None:
     if symptoms.stage(error) == symptoms.STYLE:
         return None  # a linter's options only change what it looks at
     return correcting(hunks, later)
+
+
+def _is_run_as_module(hunks: list[Hunk]) -> bool:
+    """Whether all that changed is ``shop/cart.py`` to ``-m shop.cart``."""
+    old, new = hunks[0] if len(hunks) == 1 else ((), ())
+    return len(old) == 1 and new == ("-m", old[0].rpartition(".")[0].replace("/", "."))
 
 
 def _adds_an_option(hunk: Hunk, later: str) -> bool:

@@ -7,7 +7,14 @@ from hardwon.records import Fix
 from hardwon.toolchains import failures, symptoms
 from hardwon.toolchains.command_line import base_name
 
-_SAME_CURE_ANYWHERE = ("lint", "missing_package", "missing_program", "missing_file", "environment")
+_SAME_CURE_ANYWHERE = (
+    "lint",
+    "import",
+    "missing_package",
+    "missing_program",
+    "missing_file",
+    "environment",
+)
 
 
 def suits(fix: Fix, line: str, output: str, action: str) -> bool:
