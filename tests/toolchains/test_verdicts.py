@@ -78,6 +78,12 @@ CASES = [
     ("git diff --name-only; go test ./... | tail", f"oven/heat.go\n{PACKAGES}", 0, PASSED),
     # A look fails only by its own complaint.
     ("ls oven | head", "ls: oven: No such file or directory", 0, FAILED),
+    (
+        "git log | head; gh api -X POST a/b | head",
+        "abc Add rye\ngh: Not Found (HTTP 404)",
+        0,
+        FAILED,
+    ),
     ("cat ci.log | head", "starting\nbash: jq: command not found", 0, PASSED),
 ]
 

@@ -5,6 +5,8 @@ It is made from the same data as the verdicts, and errs only towards asking for 
 
 from __future__ import annotations
 
+import re
+
 from hardwon.toolchains import catalog
 from hardwon.toolchains.rules import Cause, Failed
 
@@ -20,6 +22,9 @@ def may_have_failed(action: str, output: str, exit_code: int | None) -> bool:
     may_hide = exit_code is None or any(sign in action for sign in "|;\n") or action.endswith("&")
     if not may_hide and not _may_ignore_errors(action):
         return False
+    # A look fails only by a complaint, with which its output opens.
+    if exit_code == 0 and ": " not in output.partition("\n")[0] and _only_looks(action):
+        return False
     return "$?" in action or "|| echo" in action or "status[" in action.lower() or has_cue(output)
 
 
@@ -34,6 +39,18 @@ def has_cue(output: str) -> bool:
         if isinstance(rule, Failed) or (isinstance(rule, Cause) and rule.can_prove)
         for cue in rule.cue.split("|")
     )
+
+
+def _only_looks(action: str) -> bool:
+    """Whether each command on the line opens with words that are listed as a look, or as idle."""
+    tools = catalog.tools()
+    listed = ", ".join(tool.commands[kind] for tool in tools for kind in ("look", "idle"))
+    # An option can make work of a look, as `-X` does of `gh api`.
+    working = ", ".join(tool.commands["other"] for tool in tools).split(", ")
+    looks = set(listed.split(", ")) - {entry.partition(" -")[0] for entry in working}
+    bare = re.sub(r"""'[^']*+'|"[^"]*+"|>&""", "_", action)
+    commands = filter(None, map(str.split, re.split(r"[|;&\n]", bare)))
+    return all(words[0] in looks or " ".join(words[:2]) in looks for words in commands)
 
 
 def _may_ignore_errors(action: str) -> bool:
