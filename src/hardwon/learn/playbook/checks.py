@@ -114,6 +114,8 @@ def _draft(
     # A form that one session chose, among many that chose their own, was that session's task.
     choosers = len({session for session, form in forms if form == whole})
     is_usual = whole and (whole == head or choosers >= min(len(set(forms)), 1.5, sessions / 2))
+    if not is_usual and any(form == head for _, form in forms):
+        whole, is_usual = head, True
     command = whole if is_usual else f"{head} PATH"
     if len(command) > LONGEST or harm.of_command(command):
         return None

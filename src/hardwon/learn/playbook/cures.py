@@ -74,7 +74,9 @@ def find(
                 is_sound = cure and not (is_edited and cure.way in ("other", "first"))
                 if cure and is_sound and len(cure.new) <= LONGEST and not _harms(cure, use, course):
                     return old, cure
-                return None
+                # Other tests may pass without ever meeting the error.
+                if cure or not (commands.part_check(part) and _is_narrow(part)):
+                    return None
             if not use.step.failed and not old:
                 between.append(part)
             elif old and old is failed[-1]:
@@ -127,7 +129,10 @@ def _difference(
         is_alone = is_same_job and _shown(old) == _shown(new) and after.passed
         return Cure("set", " ".join(named or added)) if named or is_alone else None
     if is_same_job and usage.launcher(old) != usage.launcher(new):
-        return Cure("swap", *_launchers(new, old))
+        # A wrapper that brings settings is needed for this job, and not for all of the program's.
+        is_wrapped = usage.head(new).endswith(f" {usage.head(old)}") and topic != "missing_program"
+        pair = (usage.head(new), usage.head(old)) if is_wrapped else _launchers(new, old)
+        return Cure("swap", *pair)
     helpers = [part for part in between if _could_help(part, topic)]
     if helpers and (is_same_job or topic == "format"):
         return Cure("first", _shown(helpers[-1]))
@@ -179,7 +184,7 @@ def _could_help(part: Part, topic: str) -> bool:
     if commands.rewrites(part) or commands.purpose(part) not in ("", "install", "build"):
         return False
     if commands.purpose(part):
-        return topic.startswith("missing") or topic in ("environment", "compile")
+        return topic.startswith("missing") or topic in ("environment", "compile", "")
     # Such as starting a server or generating code; but no trial, and nothing that clears away.
     is_trial = commands.interprets(part) or part.program in _NEVER_FIRST
     is_trial |= not _CLEARS_AWAY.isdisjoint(part.arguments)

@@ -21,7 +21,7 @@ SAME = 0.6
 """Two wishes with this share of their terms in common are the same."""
 _COMPARED = 25
 
-_POINTS_BACK = r"(?i)\b(?:this|these|those|above|them)\b"
+_POINTS_BACK = r"(?i)\b(?:this|these|those|above|them)\b|[# ]\d"
 _UPKEEP = frozenset(wishes.terms("add update run"))
 # "Don't touch the changelog" is the opposite of "update the changelog".
 _WEAK_VERBS = _UPKEEP.union(wishes.terms("use touch edit bother"))
@@ -224,11 +224,18 @@ def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
         for one in spoken
         if sum(counts[term] < 2 for term in one.terms) <= len(one.terms) // 4
         or _sessions([one, *one.alike]) > 1
-        if one.wish.force != ASK or not re.search(_POINTS_BACK, one.wish.text)
+        if one.wish.force != ASK or _stands_alone(one, recent)
     ]
     if not general and _sessions(one for one in group if not one.wish.opens) >= LEAST_SESSIONS[ASK]:
         general = list(filter(None, (_opening(one, subject) for one in spoken)))
     return max(general, key=lambda one: sum(_overlap(one, o) for o in recent), default=None)
+
+
+def _stands_alone(one: _Said, others: Sequence[_Said]) -> bool:
+    """Whether a request points at nothing around it, and is short or was made again."""
+    text = one.wish.text
+    twins = [other for other in others if _is_same(one, other)]
+    return not re.search(_POINTS_BACK, text) and (text.count(" ") < 9 or _sessions(twins) > 1)
 
 
 def _opening(one: _Said, subject: str) -> _Said | None:

@@ -38,6 +38,8 @@ def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
             met = _denial(step)
         elif step.failed and step.role != "edit":
             met = _failure(run, step, [use for use in uses if use.at > at], courses.get(at))
+        elif step.unknown and step.role == "command":
+            met = _broken_rules(step)
         elif step.passed and step.output[:5].lower() == "error":
             met = _false_alarm(step)
         else:
@@ -87,9 +89,9 @@ def _failure(run: Run, step: Step, later: Sequence[Use], course: fixes.Course | 
             yield f"tool {call}", {"form": "tool", "heads": [call], "error": quotes.error(error)}
         return
     yield from _broken_rules(step)
-    if not error or (step.tool is not None and not symptoms.is_named(step.action, step.output)):
-        return
     topic = symptoms.topic(error)
+    if not error or not (topic or step.tool is None or symptoms.is_named(step.action, step.output)):
+        return
     work = usage.work(step.action)
     is_checked = topic in ("lint", "format", "compile") or symptoms.is_about_code(error)
     if is_checked and work and all(part.program == "git" for part in work):

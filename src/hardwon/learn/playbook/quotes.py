@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from hardwon.text.shorten import one_line
 
-ERROR_CHARS = 84
+ERROR_CHARS = 100
 COMPLAINT_CHARS = 64
 
 _LONG_PATH = r"(?<![\w.:/~-])(?:[A-Za-z]:)?[\\/](?:[\w.@+~-]++[\\/]){2,}+"
@@ -56,7 +56,8 @@ def usual(complaints: Sequence[str]) -> str:
     >>> usual(["`os` imported but unused", "`re` imported but unused", "`io` imported but unused"])
     '… imported but unused'
     """
-    split = [text.split() for text in complaints[:20]]
+    # What stands in backticks or parentheses is one word, however many spaces it has.
+    split = [re.findall(r"`[^`]*+`\S*+|\([^()]*+\)\S*+|\S++", text) for text in complaints[:20]]
     counts = Counter(word for words in split for word in set(words))
 
     def likeness(words: list[str]) -> float:
@@ -69,7 +70,9 @@ def usual(complaints: Sequence[str]) -> str:
     # After a colon come the particulars, unless a rule's own name stands before it.
     opening = text.partition(": ")[0]
     text = opening if opening.count(" ") > 3 else text
-    return one_line(text, COMPLAINT_CHARS).rstrip(" .:") if text.strip("… ") else ""
+    return (
+        one_line(text, COMPLAINT_CHARS).replace("……", "…").rstrip(" .:") if text.strip("… ") else ""
+    )
 
 
 def _is_prose(word: str) -> bool:

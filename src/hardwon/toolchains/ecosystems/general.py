@@ -180,6 +180,12 @@ GENERAL = Tool(
             topic="environment",
         ),
         Phrase(
+            "missing",
+            r"missing (?:required )?(?:env\w*+ (?:var\w*+ )?)?\W?(?P<name>(?-i:[A-Z]++_[A-Z_]++))\b",
+            "Error: Missing STRIPE_KEY",
+            topic="environment",
+        ),
+        Phrase(
             "file|directory|path|enoent",
             r"no such file|(?:file|directory|path) (?:not found|does not exist)|\benoent",
             "cat: nope: No such file or directory",
