@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hardwon.learn.playbook import usage
 from hardwon.learn.playbook.drafts import Draft, Sighting, count_sessions
 from hardwon.learn.playbook.usage import Use
-from hardwon.records import Run, Step
+from hardwon.records import Run
 from hardwon.toolchains import commands, failures, harm, symptoms
 from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.programs import has_option
@@ -65,7 +66,7 @@ def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
             tool = commands.tool_of(part)
             modes = [word for word in part.arguments if word in tool.fixes_with + tool.checks_with]
             head = " ".join([usage.head(part), *modes[:1]])
-            ran = Ran(job, head, _whole(run, use.step, part), end)
+            ran = Ran(job, head, _whole(use.step.action, part, run.folder), end)
             forms = found.setdefault(kind, {})
             before = forms.pop((ran.head, ran.whole), ran)
             forms[ran.head, ran.whole] = ran._replace(end=end and max(end, before.end))
@@ -154,9 +155,11 @@ def _end(use: Use, part: Part) -> int | None:
     return RAN if symptoms.is_about_code(error) and len(use.work) == 1 else None
 
 
-def _whole(run: Run, step: Step, part: Part) -> str:
+@lru_cache(maxsize=512)
+def _whole(action: str, part: Part, home: str | None) -> str:
     """A check as anybody could run it, with its folder; empty if it picks out files or tests.
 
+    `home` is the folder that the session began in.
     ``cd web && CI=1 npm test --silent 2>&1 | tail`` is ``cd web && CI=1 npm test``.
     """
     tool = commands.tool_of(part)
@@ -167,13 +170,13 @@ def _whole(run: Run, step: Step, part: Part) -> str:
     if any(symptoms.has_ending(one) or "::" in one or one[:1] in "/~$" for one in targets):
         return ""
     arguments = [word for word in part.arguments if not has_option([word], tool.quiet_with)]
-    own = [word for word in usage.settings(step.action) if word in part.words]
+    own = [word for word in usage.settings(action) if word in part.words]
     command = " ".join([*own, *usage.launcher(part), *arguments]).removesuffix(" --")
-    line = parts(step.action)
+    line = parts(action)
     moves = [one for one in line[: line.index(part)] if one.program == "cd" and one.arguments]
     folder = unquote(moves[-1].arguments[0]) if moves else ""
-    if run.folder and f"{folder}/".startswith(f"{run.folder.rstrip('/')}/"):
-        folder = folder[len(run.folder) :].strip("/")
+    if home and f"{folder}/".startswith(f"{home.rstrip('/')}/"):
+        folder = folder[len(home) :].strip("/")
     if folder[:1] in ("/", "~", "$") or folder.startswith("..") or folder[1:2] == ":":
         return ""
     command = f"cd {folder} && {command}" if folder not in ("", ".") else command

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hardwon.learn.fixes import Course
 from hardwon.learn.playbook import usage
 from hardwon.learn.playbook.usage import Use
 from hardwon.records import Step
@@ -56,32 +55,41 @@ def suspects(step: Step, error: str) -> list[Part]:
     return list(work)
 
 
-def find(
-    step: Step, error: str, later: Sequence[Use], course: Course | None
-) -> tuple[Part, Cure] | None:
+def find(failure: Use, error: str, later: Sequence[Use]) -> tuple[Part, Cure] | None:
     """The command at fault and its cure, which is never a harmful one."""
+    step = failure.step
     failed = suspects(step, error)
-    signature = failures.signature(error)
     between: list[Part] = []
-    for use in later[:PATIENCE]:
-        is_past = _is_past(use.step, error, signature)
+    for use in [use for use in later if use.work][:PATIENCE]:
         for part in use.work:
             old = next((one for one in failed if _does_the_same(one, part)), None)
-            if old and is_past:
+            if old and _is_past(use.step, error):
                 cure = _difference(step, old, use.step, part, between, error)
-                # The fixes know whether an edit made between the two was the cure.
-                is_edited = course and course.remedy and course.remedy.way == "edit"
-                is_sound = cure and not (is_edited and cure.way in ("other", "first"))
-                if cure and is_sound and len(cure.new) <= LONGEST and not _harms(cure, use, course):
-                    return old, cure
+                if cure:
+                    return (old, cure) if _is_sound(cure, error, failure, use) else None
                 # Other tests may pass without ever meeting the error.
-                if cure or not (commands.part_check(part) and _is_narrow(part)):
+                if not (commands.part_check(part) and _is_narrow(part)):
                     return None
             if not use.step.failed and not old:
                 between.append(part)
             elif old and old is failed[-1]:
                 between.clear()  # whatever was done did not help
     return None
+
+
+def was_mended(failure: Use, later: Sequence[Use]) -> bool:
+    """Whether a check that failed went on to pass in the same run."""
+    jobs = {usage.job(part) for part in failure.work if commands.part_check(part)}
+    return any(usage.job(part) in jobs for use in later if use.step.passed for part in use.work)
+
+
+def _is_sound(cure: Cure, error: str, failure: Use, proof: Use) -> bool:
+    # An edit made in between may have been the cure, unless the error was not about the code.
+    may_be_code = not symptoms.is_environmental(error) and symptoms.topic(error) != "format"
+    if cure.way in ("other", "first") and proof.edits > failure.edits and may_be_code:
+        return False
+    is_harmful = harm.of_command(proof.step.action) or harm.of_command(cure.new)
+    return not is_harmful and len(cure.new) <= LONGEST
 
 
 def is_named_by(setting: str, error: str) -> bool:
@@ -91,12 +99,14 @@ def is_named_by(setting: str, error: str) -> bool:
     return any(len(piece) > 3 and piece in said for piece in pieces)
 
 
-def _is_past(step: Step, error: str, signature: str) -> bool:
+def _is_past(step: Step, error: str) -> bool:
     """Whether a step got further than the error."""
     if not step.failed:
-        return error not in step.output and (step.passed or symptoms.stage(error) == 0)
+        return error not in step.output and (
+            step.passed or symptoms.stage(error) == symptoms.LAUNCHING
+        )
     other = failures.cause(step.output)
-    is_new = failures.signature(other) != signature and error not in step.output
+    is_new = failures.signature(other) != failures.signature(error) and error not in step.output
     return is_new and symptoms.stage(other) > symptoms.stage(error)
 
 
@@ -209,8 +219,3 @@ def _is_narrow(check: Part) -> bool:
 
 def _folder(step: Step) -> list[tuple[str, ...]]:
     return [part.arguments for part in parts(step.action) if part.program == "cd"]
-
-
-def _harms(cure: Cure, proof: Use, course: Course | None) -> bool:
-    is_warned = course and course.remedy and course.remedy.warning
-    return bool(is_warned or harm.of_command(proof.step.action) or harm.of_command(cure.new))

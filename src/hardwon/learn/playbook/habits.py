@@ -73,8 +73,10 @@ def drafts(
         taken.update(group)
         if not hazards.of_wish(typical.wish):
             found.append(_draft(subject, typical, group))
-        left = ((name, [s for s in others if s not in taken]) for name, others in groups.items())
-        groups = {name: others for name, others in left if _is_habit(others)}
+        for name in [name for name, others in groups.items() if not taken.isdisjoint(others)]:
+            groups[name] = [one for one in groups[name] if one not in taken]
+            if not _is_habit(groups[name]):
+                del groups[name]
     return found
 
 
@@ -165,7 +167,7 @@ def _objects(side: list[str]) -> list[str]:
 
 
 def _is_habit(group: Sequence[_Said]) -> bool:
-    if not group:
+    if len(group) < 2 and not any(one.wish.force == RULE or one.replaces for one in group):
         return False
     # What is only ever asked as the task itself is the project's work, and not a way of doing it.
     if all(one.wish.opens for one in group):

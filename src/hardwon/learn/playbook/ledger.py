@@ -8,7 +8,7 @@ runs has the same lines, in whatever order the runs came.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from hardwon import clock
 from hardwon.learn.playbook import checks, habits, lines, mishaps, traps, usage, wishes
@@ -205,6 +205,7 @@ def _filed(note: Record, watches: str | None) -> Row:
     return {"id": note.id, "project": note.project, "topic": topic, "watches": watches}
 
 
+@lru_cache(maxsize=1024)
 def _topic(kind: str, project: str | None, subject: str) -> str:
     return f"{kind} {derived_id(project, subject)}"
 

@@ -22,6 +22,7 @@ Found = Iterator[tuple[str, dict[str, Any]]]
 """Subjects, each with what was seen of it."""
 
 MOST_LINES = 40
+MOST_LATER = 40
 
 _OUTSIDE_THE_CODE = ("usage", "environment", "unreachable")
 _MUST_WORK = (*commands.CHECKS, "install")
@@ -32,15 +33,16 @@ _NO_SUCH_TOOL = r"(?i)\bunknown\b|not found|no such|not available|does not exist
 
 def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    courses = {course.start: course for course in fixes.courses(run.steps)}
+    places = {use.at: place for place, use in enumerate(uses)}
     for at, step in enumerate(run.steps):
         if step.refused == "rule":
             met = _denial(step)
-        elif step.failed and step.role != "edit":
-            met = _failure(run, step, [use for use in uses if use.at > at], courses.get(at))
-        elif step.unknown and step.role == "command":
-            met = _broken_rules(step)
-        elif step.passed and step.output[:5].lower() == "error":
+        elif step.failed:
+            met = _failure(run, step, uses, places.get(at))
+        elif step.unknown and at in places:
+            is_check = any(map(commands.part_check, uses[places[at]].work))
+            met = _broken_rules(step) if is_check else iter(())
+        elif step.passed and at in places and step.output[:5].lower() == "error":
             met = _false_alarm(step)
         else:
             continue
@@ -53,9 +55,10 @@ def sightings(run: Run, uses: Sequence[Use]) -> dict[str, Any]:
 def subjects_by_failure(run: Run) -> Iterator[set[str]]:
     """For each error of a run, however often it was retried, the subjects that it comes under."""
     uses = usage.uses(run)
+    places = {use.at: place for place, use in enumerate(uses)}
     for course in fixes.courses(run.steps):
-        later = [use for use in uses if use.at > course.start]
-        yield {subject for subject, _ in _failure(run, run.steps[course.start], later, course)}
+        met = _failure(run, run.steps[course.start], uses, places.get(course.start))
+        yield {subject for subject, _ in met}
 
 
 def _denial(step: Step) -> Found:
@@ -81,26 +84,30 @@ def _false_alarm(step: Step) -> Found:
         yield f"alarm {failures.signature(line)}", seen
 
 
-def _failure(run: Run, step: Step, later: Sequence[Use], course: fixes.Course | None) -> Found:
-    error = failures.cause(step.output)
-    if step.role == "other" or step.action.startswith(f"{step.tool} "):
-        call = usage.call(step)
-        if step.role == "other" and re.search(_NO_SUCH_TOOL, error) and call.split()[-1] in error:
+def _failure(run: Run, step: Step, uses: Sequence[Use], place: int | None) -> Found:
+    """`place` is the step's among `uses`, if it is one."""
+    if step.role == "other":
+        call, error = usage.call(step), failures.cause(step.output)
+        if re.search(_NO_SUCH_TOOL, error) and call.rpartition(" ")[2] in error:
             yield f"tool {call}", {"form": "tool", "heads": [call], "error": quotes.error(error)}
+    # A host's own editor or viewer that complains teaches nothing.
+    if place is None or step.action.startswith(f"{step.tool} "):
         return
-    yield from _broken_rules(step)
+    error = failures.cause(step.output)
+    work = uses[place].work
+    if work:
+        yield from _broken_rules(step)
     topic = symptoms.topic(error)
     if not error or not (topic or step.tool is None or symptoms.is_named(step.action, step.output)):
         return
-    work = usage.work(step.action)
     is_checked = topic in ("lint", "format", "compile") or symptoms.is_about_code(error)
     if is_checked and work and all(part.program == "git" for part in work):
         if commits := [usage.head(p) for p in work if usage.verbs(p) in (["commit"], ["push"])]:
             yield "hook", {"form": "hook", "heads": commits[:1]}
         return
-    if topic == "lint":
-        return
-    yield from _obstacle(run, step, error, later, course)
+    # A look at a file that is not there is only a guess that missed.
+    if topic not in ("lint", "compile") and (work or topic != "missing_file"):
+        yield from _obstacle(run, uses[place], error, uses[place + 1 : place + 1 + MOST_LATER])
 
 
 def _broken_rules(step: Step) -> Found:
@@ -111,11 +118,9 @@ def _broken_rules(step: Step) -> Found:
             yield f"rule {rule}", seen | {"heads": heads[:3]}
 
 
-def _obstacle(
-    run: Run, step: Step, error: str, later: Sequence[Use], course: fixes.Course | None
-) -> Found:
-    topic, name = symptoms.topic(error), symptoms.name(error)
-    cured = cures.find(step, error, later, course) or cures.without_option(step, error)
+def _obstacle(run: Run, failure: Use, error: str, later: Sequence[Use]) -> Found:
+    step, topic, name = failure.step, symptoms.topic(error), symptoms.name(error)
+    cured = cures.find(failure, error, later) or cures.without_option(step, error)
     suspects = [cured[0]] if cured else cures.suspects(step, error)
     cure = cured[1] if cured else None
     # The next session does not have the scripts that this one wrote.
@@ -142,9 +147,12 @@ def _obstacle(
     elif topic in ("missing_program", "missing_package") and name:
         yield f"{topic} {name}", seen | {"stays": not purposes.isdisjoint(_MUST_WORK)}
     elif topic in _OUTSIDE_THE_CODE or _is_telling(error):
-        is_edited = course is not None and course.status in ("fixed", "passed") and not cure
         stays = topic in ("environment", "unreachable") and purposes != {"look"}
-        stays |= purposes == {"test"} and topic != "missing_file" and not is_edited
+        stays |= (
+            purposes == {"test"}
+            and topic != "missing_file"
+            and not cures.was_mended(failure, later)
+        )
         yield f"error {failures.signature(error)}", seen | {"stays": stays}
 
 

@@ -19,20 +19,25 @@ _OPENERS = ("env", "time", "do", "then", "else", "if", "!", "{")
 
 
 class Use(NamedTuple):
-    """A step that ran something."""
+    """A step that ran something, or that failed to look at something."""
 
     at: int
+    edits: int
+    """How many edits the run had made before it."""
     step: Step
     work: tuple[Part, ...]
     """Its simple commands, without those that only look, filter or change the folder."""
 
 
 def uses(run: Run) -> list[Use]:
-    return [
-        Use(at, step, work(step.action))
-        for at, step in enumerate(run.steps)
-        if not step.refused and (step.role or commands.role(step.action)) == "command"
-    ]
+    found = []
+    edits = 0
+    for at, step in enumerate(run.steps):
+        role = "other" if step.refused else step.role or commands.role(step.action)
+        if role == "command" or (step.failed and role == "look"):
+            found.append(Use(at, edits, step, work(step.action)))
+        edits += role == "edit" or bool(step.files)
+    return found
 
 
 @lru_cache(maxsize=1024)
@@ -53,8 +58,9 @@ def passes(run: Run, used: Sequence[Use]) -> set[str]:
     found = {call(step) for step in run.steps if step.role == "other" and step.passed}
     is_prepared = False
     for use in used:
+        is_unaided = use.step.passed and not settings(use.step.action)
         for part in use.work:
-            if use.step.passed and not settings(use.step.action):
+            if is_unaided:
                 found.update(part.words[:1], [" ".join(head(part).split()[:2])])
                 found.update(() if is_prepared else [head(part)])
             is_prepared = is_prepared or prepares(part)
@@ -97,6 +103,7 @@ def launcher(part: Part) -> list[str]:
     return words[2:] if words[:1] == ["timeout"] and len(words) > 2 else words
 
 
+@lru_cache(maxsize=1024)
 def verbs(part: Part) -> list[str]:
     """The subcommands, and the project's task or script: ``run test`` in ``npm run test a.ts``."""
     names = commands.operands(part)

@@ -181,7 +181,8 @@ GENERAL = Tool(
         ),
         Phrase(
             "missing",
-            r"missing (?:required )?(?:env\w*+ (?:var\w*+ )?)?\W?(?P<name>(?-i:[A-Z]++_[A-Z_]++))\b",
+            r"missing (?:required )?(?:env\w*+ (?:var\w*+ )?)?"
+            r"\W?(?P<name>(?-i:[A-Z]++_[A-Z_]++))\b",
             "Error: Missing STRIPE_KEY",
             topic="environment",
         ),
