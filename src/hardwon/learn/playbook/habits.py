@@ -22,6 +22,7 @@ SAME = 0.6
 _COMPARED = 25
 
 _POINTS_BACK = r"(?i)\b(?:this|these|those|above|them)\b|[# ]\d"
+_REMOVE = wishes.terms("remove")[0]
 _UPKEEP = frozenset(wishes.terms("add update run"))
 # "Don't touch the changelog" is the opposite of "update the changelog".
 _WEAK_VERBS = _UPKEEP.union(wishes.terms("use touch edit bother"))
@@ -34,7 +35,7 @@ class _Said:
         self.wish, self.sighting = wish, sighting
         self.terms = {*wish.wants, *(f"not {term}" for term in wish.shuns)}
         practices = words.PRACTICES.intersection(wish.wants) - words.CHORES
-        self.is_practice = 0 < len(wish.wants) <= 3 * len(practices)
+        self.is_practice = 0 < len(wish.wants) <= 3 * len(practices) and wish.wants[0] != "fix"
         self.subjects = subjects(wish)
         self.replaces: list[_Said] = []
         """The earlier wishes that this one overturned."""
@@ -81,31 +82,44 @@ def drafts(
 
 
 def subjects(wish: Wish) -> list[str]:
-    """The pairs of terms that could say what a wish is about.
+    """The terms, or pairs of terms, that could say what a wish is about.
 
-    "add more unit tests" gives ``add unit``, ``add test`` and ``test unit``. A pair counts if it is
-    about how work is done, or is much of the wish.
+    >>> subjects(wishes.of_message("add more unit tests")[0])
+    ['add test', 'test unit']
+    >>> subjects(wishes.of_message("stop adding fallbacks")[0])
+    ['not add fallback', 'not fallback']
     """
+    found = _subjects_of(wish.wants, wish.force)
+    found += (f"not {subject}" for subject in _subjects_of(wish.shuns, wish.force))
+    # Whatever the verb, it is the thing that is unwanted.
+    unwanted = wish.shuns[1:] or (wish.wants[1:] if wish.wants[:1] == [_REMOVE] else [])
+    things = unwanted[-1:] if len(unwanted) <= 2 else words.PRACTICES.intersection(unwanted[:3])
+    found += (f"not {term}" for term in sorted(set(things) - everyday.generic() - words.CHORES))
+    return list(dict.fromkeys(found))
+
+
+def _subjects_of(side: list[str], force: int) -> list[str]:
+    """A pair counts if it is about how work is done, or is much of the wish."""
+    if not side:
+        return []
+    verb, *rest = side
+    pairs = [(verb, term) for term in rest[:3] if verb not in words.ASKING_VERBS]
+    nouns = rest if verb in words.VERBS | words.ASKING_VERBS else side
+    near = combinations(nouns, 2) if len(nouns) <= 4 else pairwise(nouns[:6])
+    pairs += ((min(pair), max(pair)) for pair in near)
     found = []
-    for prefix, side in (("", wish.wants), ("not ", wish.shuns)):
-        if not side:
-            continue
-        verb, *rest = side
-        pairs = [(verb, term) for term in rest[:3] if verb not in words.ASKING_VERBS]
-        pairs += ((min(pair), max(pair)) for pair in pairwise(rest[:6]))
-        for pair in pairs:
-            is_chore = wish.force == ASK and words.CHORES.issuperset(pair)
-            is_practice = not words.PRACTICES.isdisjoint(pair)
-            is_most = len(side) <= 5 or (wish.force != ASK and pair[0] == verb)
-            # "Add logging" may be asked of many things, each a task of its own.
-            is_feature = "add" in pair and wish.force == ASK
-            is_telling = not (is_feature or everyday.generic().issuperset(pair))
-            if not is_chore and (is_practice or (is_most and is_telling)):
-                found.append(prefix + " ".join(pair))
-        found += (prefix + term for term in side[:6] if term in words.SUBJECTS)
-        if wish.force != ASK and not found:
-            found.append(prefix + " ".join(side[:3]))
-    return found
+    for pair in pairs:
+        is_chore = force == ASK and words.CHORES.issuperset(pair)
+        is_most = len(side) <= 5 or (force != ASK and pair[0] == verb)
+        # "Add logging" may be asked of many things, each a task of its own.
+        is_feature = "add" in pair and force == ASK
+        is_telling = not (is_feature or everyday.generic().issuperset(pair))
+        if not is_chore and (words.PRACTICES.intersection(pair) or (is_most and is_telling)):
+            found.append(" ".join(pair))
+    alone = words.SUBJECTS | words.DOCUMENTS if _UPKEEP.intersection(side) else words.SUBJECTS
+    found += (term for term in side[:6] if term in alone)
+    found += (term for term in side if term[0] == "`" and verb in ("run", "use"))
+    return found or ([" ".join(side[:3])] if force != ASK else [])
 
 
 def _standing(said: list[_Said]) -> list[_Said]:
@@ -216,16 +230,22 @@ def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
     about its own occasion. None: the wishes have a few words in common, and nothing more.
     """
     spoken = [one for one in group if one.wish.text]
+    if subject.startswith("not "):  # "remove the comments" supports "no comments", but is not it
+        spoken = [one for one in spoken if one.wish.shuns]
     if stated := [one for one in spoken if one.wish.force == RULE or _is_often(one.replaces)]:
         return stated[0]
-    recent, spoken = group[:_COMPARED], spoken[:_COMPARED]
+    recent = group[:_COMPARED]
+    spoken = [one for one in spoken if one in recent]
     used = {(term, one.sighting.session) for one in recent for term in one.terms}
     counts = Counter(term for term, _ in used)
+    least = max(2, 0.3 * _sessions(recent))
+    own = {term for term, count in counts.items() if count < least} - _WEAK_VERBS
     general = [
         one
         for one in spoken
-        if sum(counts[term] < 2 for term in one.terms) <= len(one.terms) // 4
+        if len(own & one.terms) <= len(one.terms) // 4
         or _sessions([one, *one.alike]) > 1
+        or (one.wish.force != ASK and len(one.terms) <= 4)
         if one.wish.force != ASK or _stands_alone(one, recent)
     ]
     if not general and _sessions(one for one in group if not one.wish.opens) >= LEAST_SESSIONS[ASK]:
@@ -242,8 +262,8 @@ def _stands_alone(one: _Said, others: Sequence[_Said]) -> bool:
 
 def _opening(one: _Said, subject: str) -> _Said | None:
     """A wish cut down to a practice: "update the docs for the new flag" to "update the docs"."""
-    pair = subject.split()
-    if pair[0] not in _UPKEEP or pair[-1] not in words.PRACTICES:
+    pair = [*one.wish.wants[:1], subject.split()[-1]]
+    if pair[0] not in _UPKEEP or pair[-1] not in words.PRACTICES or subject.count(" ") > 1:
         return None
     spoken = one.wish.text.split()
     openings = (" ".join(spoken[:count]) for count in range(2, 5))

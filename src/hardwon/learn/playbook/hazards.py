@@ -15,18 +15,19 @@ _HARMFUL = (
     r" (?:\S++ ){0,3}(?:test|hook|check|lint|ci\b|review|error|warning|failure|sandbox|permission"
     r"|verif|ssl|tls|cert|auth|pre-commit|type)"
     r"|\b(?:delet|remov|drop|wip|discard|truncat)\w*+ (?:\S++ ){0,3}"
-    r"(?:tests?\b|database|db\b|data\b|tables?\b|backup|changes|everything|uncommitted)"
+    r"(?:tests?\b|database|db\b|data\b|tables?\b|backup|lockfile|changes|everything|uncommitted)"
     r"|\b(?:push|commit|deploy)\w*+ (?:\S++ ){0,3}(?:to|on|into) (?:main|master|prod)"
     r"|\b(?:commit|print|log|past|send|upload|post|hard-?cod|shar)\w*+ (?:\S++ ){0,3}"
     r"(?:secret|password|credential|token|api.key|\.env|private key)"
     r"|without (?:\w++ ){0,2}(?:confirm|review|approv|permission|test|check|ci\b)|\bsudo\b"
 )
 _FORBIDDING = (
-    r"(?i)\s*+(?:(?:we|you) )?(?:never|don'?t|do not|not|stop|avoid|no more|instead|rather)\b"
+    r"(?i)\s*+(?:(?:we|you) )?(?:never|don'?t|do not|not|stop|avoid"
+    r"|no|too many|i don'?t|instead|rather)\b"
 )
 # Nor may a wish be to go without one of these.
 _SAFEGUARDS = frozenset(terms("test lint ci typecheck hook review verify permission confirm"))
-_DOING = frozenset(terms("run add ask wait bother")) | _SAFEGUARDS
+_DOING = frozenset(terms("run add use ask wait bother")) | _SAFEGUARDS
 
 
 def of_wish(wish: Wish) -> bool:
@@ -35,7 +36,12 @@ def of_wish(wish: Wish) -> bool:
     "Always force-push" is, and "never force-push" is not.
     """
     shuns = wish.shuns
-    if not wish.wants and shuns[0] in _DOING and _SAFEGUARDS.intersection(shuns[-1:]):
+    if (
+        shuns
+        and len(wish.wants) < 2
+        and shuns[0] in _DOING
+        and _SAFEGUARDS.intersection(shuns[-1:])
+    ):
         return True
     clauses = re.split(
         r"(?i)[.;] |,(?= (?:not|never|don|just|use|run|always))|(?= instead of| rather than)",

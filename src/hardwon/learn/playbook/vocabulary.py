@@ -27,6 +27,9 @@ _ALIKE = """
     simplify simplifier
     dependency dep
     pr mr
+    small smaller tiny
+    simple simpler
+    compatibility compat compatible
     verify validate
 """
 STANDS_FOR = {term: terms(row)[0] for row in _ALIKE.strip().splitlines() for term in terms(row)}
@@ -42,6 +45,8 @@ PHRASES = (
     ("claude.md", "agentsmd"),
     ("agents.md", "agentsmd"),
     ("gemini.md", "agentsmd"),
+    ("co-authored-by", "coauthor"),
+    ("co-author", "coauthor"),
     ("double check", "check"),
 )
 
@@ -60,10 +65,16 @@ IMPERATIVES = frozenset(
     put log name sort install build deploy translate cite link tag stick start branch bump pin
     record stage amend pull sync post attach return handle extract inline quote prefix indent
     typecheck regenerate rebuild restart clean be stay speak talk call set switch spawn delegate
-    skip disable bypass force ignore check double-check touch edit import""".split()
+    skip disable bypass force ignore check double-check touch edit import modify hardcode mock
+    take""".split()
 )
 
 VERBS = frozenset(STANDS_FOR.get(term, term) for term in terms(" ".join(IMPERATIVES)))
+# What an agent does while it works, as against what a product does while it runs.
+WORKING_VERBS = _set(
+    """use run edit touch modify change add write commit push merge rebase ask follow import install
+    update name format document test mock hardcode put"""
+)
 
 # How work is done in any project, as against what a project's product does.
 PRACTICES = _set(
@@ -71,10 +82,14 @@ PRACTICES = _set(
     docstring plan todo rebase squash coverage duplicate simplify refactor dependency lockfile
     migration emoji tdd mock worktree subagent reviewer ticket convention indentation tabs spaces
     semicolon annotation screenshot benchmark snapshot push merge english spelling typo
-    agentsmd helper trailer patch semver"""
+    agentsmd coauthor helper trailer patch semver"""
 )
 # One of these is a subject by itself, whatever is said of it.
-SUBJECTS = _set("changelog changeset duplicate simplify tdd docstring emoji lint typecheck")
+SUBJECTS = _set(
+    "changelog changeset duplicate simplify tdd docstring emoji lint typecheck coauthor screenshot"
+)
+# So is one of these, if it is to be written in.
+DOCUMENTS = _set("docs readme agentsmd")
 # A request of nothing but these only ends a task. It says nothing of how the next should go.
 CHORES = _set(
     """add run fix commit push pr merge ship change code file work thing stuff current state git
@@ -85,7 +100,7 @@ CHORES = _set(
 # These add nothing to what a request is about.
 PADDING = _set(
     """always never also just maybe please pls actually really still now well yet ever sure
-    ok okay yes yeah kindly feel free need want like least simple quick little bit another
+    ok okay yes yeah kindly feel free need want like least quick little bit another
     afterwards already remember forget anymore stop avoid instead rather repo repository project
     codebase every time forward future must ahead good great thanks via onto super e g
     etc dont cant ive"""

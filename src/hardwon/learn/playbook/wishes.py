@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from hardwon.learn.playbook import typed
+from hardwon.learn.playbook import phrasing, typed
 from hardwon.learn.playbook import vocabulary as words
 from hardwon.records import Run, derived_id
 from hardwon.records.run import REPORTED
@@ -27,58 +27,6 @@ ASK, CORRECTION, RULE = range(3)
 LONGEST = 160
 MOST_TERMS = 12
 MOST_WISHES = 12
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_LEAD = _pattern(
-    r"(?:(?:\d[.)]|[-*]|ok(?:ay)?|alright|cool|great|good|nice|perfect|thanks|thank you|so|oh|ah"
-    r"|ugh|hm+|well|yes|yeah|yep|sure|and|also|but|then|now|next|just|maybe|actually|sorry|first"
-    r"|afterwards|finally|btw|(?P<no>(?:no|wait|stop)(?=[,.!:-]|$)|nope|wrong|again"
-    r"|(?:as |like )?i(?:'ve| already)? (?:said|told you(?: before)?(?: to)?)))(?:[\s,.!:-]++|$))*"
-)
-_ASKING = _pattern(
-    r"(?:(?:(?P<asks>(?:can|could|would|will) (?:you|we)(?: not)?|please|pls|let'?s|feel free to"
-    r"|(?:we|you) (?:should|must|need to|have to)|i(?: would|'d)? (?:want|like|need) (?:you|us) to"
-    r"|(?:make|be) sure (?:to|you|we)|(?:remember|don'?t forget|you forgot) to|go ahead and)"
-    r"|also|just|maybe|then|now|first)[\s,]++)*"
-)
-_LASTING = _pattern(
-    r"(?:from now on|going forward|(?<!this )(?<!that )in (?:the )?future(?! again)|as a rule"
-    r"|^(?:keep in mind|remember|rule|reminder)(?: that|[:,]))[\s,:]*+"
-)
-_EACH_TIME = _pattern(r"\b(?:(?:every|each) time|whenever) (?:you|we)\b|(?:before|after) every ")
-_HERE = _pattern(r"\b(?:in|for|on) this (?:repo\w*+|project|code ?base)\b[,:]?|\bhere$")
-_ALWAYS = _pattern(
-    r"(?:(?:we|you|i) )?(?:always|never|don'?t ever)\b"
-    r"|we (?:only|don'?t(?! need| have| want| know)) "
-)
-_NEGATIVE = _pattern(r"(?:(?:we|you) )?(?:never|don'?t(?: ever)?|do not|not|stop|avoid|no more)\b")
-_CUSTOM = _pattern(r"(?:we|i|(?:this|the) (?:repo\w*+|project)) (?=uses? |prefer )")
-_DUTY = _pattern(r"((?:[\w'-]++ ){1,4}?)(?:should|must|ha(?:ve|s) to)( always| never| not|n'?t)? ")
-_CONTRAST = _pattern(r",? (?:instead of|rather than|and not|but not|without)\b|, (?:not|never)\b")
-_ALTERNATIVE = _pattern(r"[,;:—-]? (?=(?:(?:always|only|just|we) )?(?:use|run) )")
-_ONCE = _pattern(r"\b(?:for now|this time|this once|right now|today|for the moment)\b")
-_THIS_CASE = _pattern(r"\b(?:yet|for this|this one|it|that|them|these|those)$")
-_ON_TOP = _pattern(r"(?:\w++\W++){0,2}?(?:and|also|then)\b")
-_CONDITION = _pattern(r"(?:if|when|whenever|once|after|before|while|(?:every|each) time)\b")
-_JOINT = _pattern(
-    r",? (?:and (?:then |also |afterwards )?|then |but )|, | (?=feel free to |can you |let'?s )"
-)
-# What follows is the occasion, and no part of the habit.
-_OCCASION = _pattern(
-    r",? (?:so (?:that |we |i |it)|because |since |https?://|(?:for|to|on) (?:this|that|it)$"
-    r"|(?:please|now|too|as well|for me|then|again)$)"
-)
-_STATEMENT = _pattern(
-    r"\S++ (?:\w++ )?(?:is|are|was|were|has|should|must|seems?|feels?|looks?|fail\w*+)\b"
-)
-_COMPLAINT = _pattern(r"\b(?:fail|broke|error|red\b)")
-_REMINDER = _pattern(
-    r"(?:why )?(?:did(?:n'?t)?|have(?:n'?t)?) you |(?:do we have|are there|is there) "
-)
 
 
 class Wish(NamedTuple):
@@ -126,7 +74,7 @@ def _is_the_task(wish: Wish, task: str) -> bool:
     """
     is_practice = len(wish.wants) <= 3 and not words.PRACTICES.isdisjoint(wish.wants[-1:])
     is_practice |= len(wish.wants) <= 5 and not words.SUBJECTS.isdisjoint(wish.wants)
-    is_opening = task.find(wish.text) < 25 and not _ON_TOP.match(task)
+    is_opening = task.find(wish.text) < 25 and not phrasing.ON_TOP.match(task)
     return wish.force == ASK and is_opening and not is_practice
 
 
@@ -141,7 +89,7 @@ def of_message(message: str, *, corrects: bool = False) -> list[Wish]:
     found: list[Wish] = []
     follows = False
     for sentence in typed.sentences(message):
-        lead = _LEAD.match(sentence)
+        lead = phrasing.LEAD.match(sentence)
         assert lead is not None
         corrects |= bool(lead["no"])
         own = _of_sentence(sentence[lead.end() :], corrects=corrects)
@@ -167,6 +115,9 @@ def terms(text: str) -> list[str]:
         text = re.sub(r"https?://\S++|\.(?:md|txt)\b|(?<![\w.@~-])[\w.@~-]*+/", " ", text)
     found = ["add"] if text.startswith("do ") else []
     found += filter(None, map(_term, split_words(text)))
+    if "`" in text:  # as code, even "any" is a name, and a command is one term
+        found += filter(is_stop, re.findall(r"`(\w++)`", text))
+        found += (f"`{'_'.join(code.split())}" for code in text.split("`")[1:-1:2] if " " in code)
     return list(dict.fromkeys(found))
 
 
@@ -178,11 +129,11 @@ def _term(word: str) -> str:
 
 
 def _of_sentence(sentence: str, *, corrects: bool) -> list[Wish]:
-    if not 0 < len(sentence) <= 2 * LONGEST or _ONCE.search(sentence):
+    if not 0 < len(sentence) <= 2 * LONGEST or phrasing.ONCE.search(sentence):
         return []
     if sentence.endswith("?") and not _asking(sentence)[0]:
         return _hints(sentence)
-    sentence, marks = _LASTING.subn("", sentence.rstrip("?.!:, "))
+    sentence, marks = phrasing.LASTING.subn("", sentence.rstrip("?.!:, "))
     found = []
     for condition, clause in _clauses(sentence.strip(" ,")):
         if wish := _of_clause(condition, clause, lasts=bool(marks), corrects=corrects):
@@ -192,24 +143,25 @@ def _of_sentence(sentence: str, *, corrects: bool) -> list[Wish]:
 
 def _hints(sentence: str) -> list[Wish]:
     """A wish that is only implied: "lint is failing", "did you add a test?". It is never quoted."""
-    if reminder := _REMINDER.match(sentence):
+    if reminder := phrasing.REMINDER.match(sentence):
         about = terms(sentence[reminder.end() :])[:4]
-        wants = about if reminder[0].endswith("you ") else ["add", *about]
+        wants = about if reminder[0].lower().endswith("you ") else ["add", *about]
         return [Wish("", ASK, wants, [], False, "")] if len(wants) > 1 else []
-    if len(sentence) < 80 and _COMPLAINT.search(sentence):
+    if len(sentence) < 80 and phrasing.COMPLAINT.search(sentence):
         about = [term for term in terms(sentence) if term in words.SUBJECTS]
         return [Wish("", ASK, ["fix", *about], [], False, "")] if about else []
     return []
 
 
 def _as_it_stands(sentence: str, *, corrects: bool) -> list[Wish]:
-    """A correction of any form, or a sentence in another language, that is about a practice."""
+    """A correction or a plea of any form, or a sentence in another language, about a practice."""
     spoken = sentence.lower().split()
-    is_foreign = sum(map(is_stop, spoken)) * 5 < len(spoken) > 2
-    if len(sentence) > LONGEST // 2 or not (corrects or is_foreign) or _COMPLAINT.search(sentence):
+    is_foreign = len(spoken) > max(2, 5 * sum(map(is_stop, spoken)))
+    is_request = corrects or is_foreign or phrasing.PLEADING.search(sentence)
+    if len(sentence) > LONGEST // 2 or not is_request or phrasing.COMPLAINT.search(sentence):
         return []
     about = terms(sentence)
-    if not _is_practice(sentence, about) or len(about) < 2 or words.CHORES.issuperset(about):
+    if len(about) < 2 or words.CHORES.issuperset(about) or not _is_practice(sentence, about):
         return []
     return [Wish(sentence, CORRECTION if corrects else ASK, about, [], False, "")]
 
@@ -218,16 +170,17 @@ def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
     """The sentence, cut wherever another request begins; each piece with its condition, if any."""
     starts = [(0, 0)]
     # What is forbidden and what to do instead stay together.
-    if not _NEGATIVE.match(_asking(sentence)[1]):
-        for joint in _JOINT.finditer(sentence):
+    if not phrasing.NEGATIVE.match(_asking(sentence)[1]):
+        for joint in phrasing.JOINT.finditer(sentence):
             is_asked, rest = _asking(sentence[joint.end() :])
-            is_rule = _ALWAYS.match(rest) and not _CONTRAST.match(sentence, joint.start())
+            is_new = joint[0] == ", " and not phrasing.CONTRAST.match(sentence, joint.start())
+            is_rule = is_new and phrasing.ALWAYS.match(rest)
             if is_asked or is_rule or _first_word(rest) in words.IMPERATIVES:
                 starts.append(joint.span())
     condition = ""
     for (_, start), (end, _) in zip(starts, [*starts[1:], (len(sentence), 0)], strict=True):
         piece = sentence[start:end]
-        if _CONDITION.match(piece) or _HERE.fullmatch(piece):
+        if phrasing.CONDITION.match(piece) or phrasing.HERE.fullmatch(piece):
             condition = f"{piece}, "
         else:
             yield condition, piece
@@ -235,55 +188,74 @@ def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
 
 
 def _of_clause(condition: str, clause: str, *, lasts: bool, corrects: bool) -> Wish | None:
-    if here := _HERE.match(clause):
+    if here := phrasing.HERE.match(clause):
         condition, clause = f"{here[0]} ", clause[here.end() :].lstrip()
     is_asked, text = _asking(clause)
-    always, custom = _ALWAYS.match(text), _CUSTOM.match(text)
-    negative = _NEGATIVE.match(text) if is_asked or not text.lower().startswith("not") else None
+    always, custom = phrasing.ALWAYS.match(text), phrasing.CUSTOM.match(text)
+    negative = phrasing.NEGATIVE.match(text) if is_asked or _first_word(text) != "not" else None
     marked = [found.end() for found in (always, custom, negative) if found]
     body = text[max(marked, default=0) :].strip()
-    is_imperative = _first_word(body) in words.IMPERATIVES and not _STATEMENT.match(body)
+    is_imperative = _first_word(body) in words.IMPERATIVES and not phrasing.STATEMENT.match(body)
     if not (is_imperative or marked or is_asked):
         return _of_duty(text, lasts=lasts)
     if not marked and not lasts:
-        text, body = (_OCCASION.split(one, maxsplit=1)[0] for one in (text, body))
-    wants, shuns = _sides(_HERE.sub("", body), is_negative=bool(negative))
+        text, body = (phrasing.OCCASION.split(one, maxsplit=1)[0] for one in (text, body))
+    is_thing = (negative and negative["thing"]) or (custom and custom[0].lower().startswith("it"))
+    action = phrasing.HERE.sub("", f"use {body}" if is_thing else body)
+    wants, shuns = _sides(action, is_negative=bool(negative))
     side = shuns if negative else wants
-    if not 0 < len(side) <= MOST_TERMS or len(condition + text) > LONGEST:
+    if not bool(is_thing) < len(side) <= MOST_TERMS or len(condition + text) > LONGEST:
         return None
-    if negative and not lasts and _THIS_CASE.search(text):
+    if always and re.match(r"(?i)\w+[^s]s\b", body):
+        return None  # "never creates the table" is a report
+    if negative and not (lasts or is_thing) and phrasing.THIS_CASE.search(text):
         return None  # "don't commit it yet"
-    # "Always" and "never" are as often said of the product: "never show the user's name".
-    is_general = _HERE.search(condition + text) and (negative or custom or side[0] == "use")
-    is_stated = always or is_general or _EACH_TIME.search(condition + text)
-    if lasts or (is_stated and _is_practice(body, [*wants[:4], *shuns[:4]])):
-        force = RULE
-    else:
-        force = CORRECTION if marked or shuns or corrects else ASK
-        is_specific = (
-            words.SUBJECTS.intersection(side) or len(words.PRACTICES.intersection(side)) > 1
-        )
-        if side[0] in words.ASKING_VERBS and not (is_specific or marked):
-            return None
-    if not marked and not lasts and words.CHORES.issuperset(wants + shuns):
+    is_general = phrasing.HERE.search(condition + text) and (negative or side[0] == "use")
+    is_stated = always or is_general or phrasing.EACH_TIME.search(condition + text)
+    if lasts or (is_stated and _is_about_the_work(body, side, [*wants[:4], *shuns[:4]])):
+        return Wish(condition + text, RULE, wants, shuns, False, "")
+    if always and side[0] not in words.VERBS:
+        return None  # "we always get a timeout"
+    if not marked and not _is_worth_keeping(wants, shuns):
         return None
+    force = CORRECTION if marked or shuns or corrects else ASK
     return Wish(condition + text, force, wants, shuns, False, "")
+
+
+def _is_about_the_work(text: str, side: list[str], about: list[str]) -> bool:
+    """Whether "always" or "never" is said to the agent, and not of the product.
+
+    "Never use wildcard imports" is; "never show the price before the tax" is not.
+    """
+    if side[0] in words.WORKING_VERBS and len(side) <= 4:
+        return True
+    return side[0] in words.VERBS | words.PRACTICES and _is_practice(text, about)
+
+
+def _is_worth_keeping(wants: list[str], shuns: list[str]) -> bool:
+    """Whether a request is more than a chore, or than a question about the task."""
+    is_specific = words.SUBJECTS.intersection(wants) or len(words.PRACTICES.intersection(wants)) > 1
+    is_question = wants[0] in words.ASKING_VERBS and not is_specific
+    return not is_question and not words.CHORES.issuperset(wants + shuns)
 
 
 def _of_duty(text: str, *, lasts: bool) -> Wish | None:
     """A practice that is stated of its subject: "commit messages should be in English"."""
-    duty = _DUTY.match(text)
+    duty = phrasing.DUTY.match(text)
     if not duty or len(text) > LONGEST or words.PRACTICES.isdisjoint(terms(duty[1])):
         return None
-    is_general = lasts or duty[2] in (" always", " never")
+    # "The branch must never be empty" is about one thing in the code.
+    is_of_all = duty[1].endswith("s ") or _first_word(text) in ("every", "each", "all", "any")
+    is_stated = lasts or (is_of_all and duty[2] in (" always", " never"))
     about = terms(text)[:MOST_TERMS]
     sides = ([], about) if duty[2] not in (None, " always") else (about, [])
-    return Wish(text, RULE if is_general else CORRECTION, *sides, False, "")
+    return Wish(text, RULE if is_stated else ASK, *sides, False, "")
 
 
 def _sides(body: str, *, is_negative: bool) -> tuple[list[str], list[str]]:
     """The terms of what is wanted and of what is not, as in "use uv instead of pip"."""
-    first, *rest = (_ALTERNATIVE if is_negative else _CONTRAST).split(body, maxsplit=1)
+    cut = phrasing.ALTERNATIVE if is_negative else phrasing.CONTRAST
+    first, *rest = cut.split(body, maxsplit=1)
     one, other = terms(first), terms("".join(rest))[:MOST_TERMS]
     if one and other and other[0] not in words.VERBS:
         other.insert(0, one[0])
@@ -318,7 +290,7 @@ def _joined(first: Wish, second: Wish) -> Wish | None:
 
 def _asking(clause: str) -> tuple[bool, str]:
     """Whether a clause opens with "please", "can you" or the like, and the rest of it."""
-    asking = _ASKING.match(clause)
+    asking = phrasing.ASKING.match(clause)
     assert asking is not None
     return bool(asking["asks"]), clause[asking.end() :]
 
