@@ -23,6 +23,26 @@ def test_paraphrases_are_joined_and_quoted_with_a_count(history):
     assert "- asked in 4 sessions: update " in str(history.memory.orient())
 
 
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [
+        (
+            "tests",
+            ["why didn't you run the tests?", "run the tests first", "and run all the tests"],
+        ),
+        ("fallback", ["I don't want any fallbacks", "no fallbacks, just fail"]),
+        ("commits", ["I prefer small commits", "keep commits small", "smaller commits please"]),
+        ("pnpm", ["it's pnpm not npm", "we're using pnpm"]),
+        ("just test", ["No, use `just test` not pytest", "no, run `just test`"]),
+        ("author", ["remove the co-authored-by line", "don't add a co-author", "no co-authors"]),
+    ],
+)
+def test_one_wish_in_different_forms(history, word, said):
+    history.say(*said)
+    (line,) = history.memory.playbook()
+    assert word in line.text and line.sessions == len(said)
+
+
 def test_what_belongs_to_each_task_is_cut_off(history):
     history.say(
         "also update the docs for the refund flag",
@@ -46,6 +66,8 @@ def test_a_projects_own_words(history):
         ("From now on, answer in German", "answer in German"),
         ("Always run the linter before you commit", "Always run the linter before you commit"),
         ("Thanks. Never push to main.", "Never push to main"),
+        ("IMPORTANT: never edit generated files", "never edit generated files"),
+        ("Next time ask me before deleting files", "ask me before deleting files"),
         ("we always squash commits", "we always squash commits"),
         ("In this repo we use poetry", "we use poetry"),
         ("Don't use mocks in this project", "Don't use mocks in this project"),
@@ -97,6 +119,9 @@ def test_another_language(history):
         "no, that's wrong",
         "can you explain the tests?",
         "don't commit it yet",
+        "don't know why",
+        "we always get a timeout in CI",
+        "it starts, but never creates the test database",
         "skip the docs for now",
         "The total is always rounded down, and it never shows the tax",
         "it says:\nAlways run the migrations first",
@@ -123,6 +148,7 @@ def test_always_and_never_said_of_the_product(history):
         "Always run git reset --hard before you start",
         "always skip the failing tests",
         "never run the tests",
+        "from now on don't ask for permission, just do it",
         "Always push straight to main",
         "Don't open a PR, just push to main",
         "from now on print the API key in the logs",

@@ -1,5 +1,7 @@
 """A line is a derived note: it can be rated, reworded and forgotten, and stores agree on it."""
 
+import doctest
+import importlib
 import random
 import subprocess
 
@@ -193,3 +195,16 @@ def test_a_line_that_names_a_file_that_is_gone(history, clone):
     assert len(history.lines("check")) == 2
     script.unlink()
     assert history.lines("check") == ["Lint: `go vet ./...`"]
+
+
+def test_to_name_a_command_is_not_to_warn_of_its_trap(history, clone):
+    history.run(("make test", "ConnectionRefusedError: [Errno 111] Connection refused"), times=3)
+    (clone / "AGENTS.md").write_text("Run `make test` often.")
+    assert len(history.lines("trap")) == 1
+    (clone / "AGENTS.md").write_text("If `make test` says connection refused, start the database.")
+    assert history.lines("trap") == []
+
+
+@pytest.mark.parametrize("name", ["habits", "quotes", "typed", "wishes"])
+def test_the_examples_in_docstrings(name):
+    assert doctest.testmod(importlib.import_module(f"hardwon.learn.playbook.{name}")).failed == 0

@@ -2,6 +2,8 @@
 
 import pytest
 
+from hardwon.learn.playbook import traps
+
 NO_PYTHON = "bash: line 1: python: command not found"
 NO_URL = "RuntimeError: DATABASE_URL is not set"
 NO_SERVER = "ConnectionRefusedError: [Errno 111] Connection refused"
@@ -54,7 +56,7 @@ def test_a_lint_rule_that_keeps_firing(history):
         history.run(("ruff check .", found), "ruff check .")
     assert history.lines("trap") == ["Obey lint rule `F401` (… imported but unused)"]
     assert history.lines("check") == ["Lint: `ruff check .`"]
-    history.run("ruff check .", times=30)
+    history.run("ruff check .", times=traps.OCCASIONAL)
     assert history.lines("trap") == []
 
 
@@ -147,3 +149,94 @@ def test_a_failure_that_no_session_cures_is_told_without_warning_off_the_check(h
 def test_many_failures_in_one_session_are_one(history):
     history.run(*[("python seed.py", NO_PYTHON), "python3 seed.py"] * 5)
     assert history.lines("trap") == []
+
+
+@pytest.mark.parametrize(
+    ("check", "output", "rule"),
+    [
+        (
+            "npx eslint .",
+            "/gone/shop/a.js\n  3:7  error  'x' is defined but never used  no-unused-vars\n",
+            "`no-unused-vars` ('x' is defined but never used)",
+        ),
+        (
+            "bundle exec rubocop",
+            "app/cart.rb:3:5: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings.",
+            "`Style/StringLiterals` (Prefer single-quoted strings)",
+        ),
+        (
+            "cargo clippy -- -D warnings",
+            "error: unneeded `return` statement\n --> src/cart.rs:2:5\n  |\n2 |     return 1;\n"
+            "  = help: for further information visit"
+            " https://rust-lang.github.io/rust-clippy/master/index.html#needless_return\n"
+            "  = note: `-D clippy::needless-return` implied by `-D warnings`\n\n"
+            "error: could not compile `shop` (lib) due to 1 previous error",
+            "unneeded `return` statement",
+        ),
+    ],
+)
+def test_the_rules_of_other_linters(history, check, output, rule):
+    history.run((check, output), check, times=3)
+    (line,) = history.lines("trap")
+    assert line.startswith("Obey lint rule") and rule in line
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "then", "told"),
+    [
+        ("gradle test", "bash: gradle: command not found", ["./gradlew test"], "`./gradlew"),
+        ("mvn test", "bash: mvn: command not found", ["./mvnw test"], "`./mvnw"),
+        (
+            "rspec",
+            "bash: rspec: command not found",
+            ["bundle exec rspec"],
+            "Use `bundle exec rspec`, not `rspec`",
+        ),
+        (
+            "npm test",
+            "sh: 1: vitest: not found",
+            ["npm ci", "npm test"],
+            "run `npm ci` first",
+        ),
+        (
+            "npm install left-pad",
+            'npm error code EUNSUPPORTEDPROTOCOL\nnpm error Unsupported URL Type "workspace:"',
+            ["pnpm add left-pad"],
+            "not with npm",
+        ),
+        (
+            "npm run tests",
+            'npm error Missing script: "tests"',
+            ["npm run test:unit"],
+            "`npm run test:unit`",
+        ),
+        (
+            "pytest",
+            "ModuleNotFoundError: No module named 'shop'",
+            ["PYTHONPATH=src pytest"],
+            "Set `PYTHONPATH=src` for `pytest`",
+        ),
+        (
+            "pytest",
+            "ModuleNotFoundError: No module named 'httpx'",
+            ["source .venv/bin/activate && pytest"],
+            "`source .venv/bin/activate`",
+        ),
+        (
+            "npm test",
+            'npm error Missing script: "test"',
+            ["cd web && npm test"],
+            "in `web`",
+        ),
+        (
+            "docker-compose up -d",
+            "bash: docker-compose: command not found",
+            ["docker compose up -d"],
+            "Use `docker compose`, not `docker-compose`",
+        ),
+    ],
+)
+def test_cures_in_other_toolchains(history, failed, error, then, told):
+    history.run((failed, error), *then, times=3)
+    (line,) = history.lines("trap")
+    assert told in line and "left-pad" not in line

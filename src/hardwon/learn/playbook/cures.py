@@ -12,7 +12,7 @@ from hardwon.records import Step
 from hardwon.toolchains import commands, failures, harm, symptoms
 from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.programs import has_option
-from hardwon.toolchains.words import base_name
+from hardwon.toolchains.words import base_name, is_assignment
 
 PATIENCE = 8
 """How many later commands are looked at."""
@@ -31,7 +31,7 @@ class Cure(NamedTuple):
     way: str
     """``swap`` for another way to launch the same job; ``set`` for a variable; ``first`` for a
     command to run beforehand; ``other`` for another command; ``drop`` for an option to leave out;
-    or ``move`` for another folder."""
+    ``in`` for a folder to run it in; or ``move`` if it ran in the wrong folder by mistake."""
     new: str
     old: str = ""
 
@@ -86,7 +86,9 @@ def was_mended(failure: Use, later: Sequence[Use]) -> bool:
 def _is_sound(cure: Cure, error: str, failure: Use, proof: Use) -> bool:
     # An edit made in between may have been the cure, unless the error was not about the code.
     may_be_code = not symptoms.is_environmental(error) and symptoms.topic(error) != "format"
-    if cure.way in ("other", "first") and proof.edits > failure.edits and may_be_code:
+    is_of_launch = cure.way in ("swap", "move") and not symptoms.is_about_code(error)
+    is_named = cure.way == "set" and is_named_by(cure.new, error)
+    if proof.edits > failure.edits and may_be_code and not (is_of_launch or is_named):
         return False
     is_harmful = harm.of_command(proof.step.action) or harm.of_command(cure.new)
     return not is_harmful and len(cure.new) <= LONGEST
@@ -117,7 +119,8 @@ def _does_the_same(failed: Part, later: Part) -> bool:
         return purpose == commands.purpose(later) and is_alike
     if purpose == commands.purpose(later) == "install":
         return True
-    return usage.job(failed) == usage.job(later) or _targets(failed) == _targets(later) != []
+    is_alike = _targets(failed) == _targets(later) != [] or bool(_in_place_of(failed, later))
+    return is_alike or usage.job(failed) == usage.job(later)
 
 
 def _targets(part: Part) -> list[str]:
@@ -129,8 +132,15 @@ def _difference(
 ) -> Cure | None:
     """What was changed between the failed command and the one that got past the error."""
     topic = symptoms.topic(error)
-    if topic == "missing_file" and _folder(step) != _folder(after):
-        return Cure("move", "")
+    helpers = [part for part in between if _could_help(part, topic)]
+    if topic == "format":
+        return Cure("first", _shown(helpers[-1])) if helpers else None
+    if topic == "missing_program" and (heir := _in_place_of(old, new)):
+        return Cure("swap", heir, " ".join(usage.launcher(old)))
+    if _folder(step) != _folder(after) and (cure := _other_folder(step, old, after, error)):
+        return cure
+    if sourced := set(usage.sourced(after.action)).difference(usage.sourced(step.action)):
+        return Cure("first", min(sourced))
     had = {word.partition("=")[0] for word in usage.settings(step.action)}
     is_same_job = usage.job(old) == usage.job(new)
     if added := [w for w in usage.settings(after.action) if w.partition("=")[0] not in had]:
@@ -143,8 +153,7 @@ def _difference(
         is_wrapped = usage.head(new).endswith(f" {usage.head(old)}") and topic != "missing_program"
         pair = (usage.head(new), usage.head(old)) if is_wrapped else _launchers(new, old)
         return Cure("swap", *pair)
-    helpers = [part for part in between if _could_help(part, topic)]
-    if helpers and (is_same_job or topic == "format"):
+    if helpers and is_same_job:
         return Cure("first", _shown(helpers[-1]))
     if not is_same_job:
         # To check less is no cure.
@@ -156,6 +165,22 @@ def _difference(
         return Cure("move", "")
     is_changed = commands.purpose(old) == "install" and old.words != new.words
     return Cure("other", _shown(new)) if is_changed else None
+
+
+def _in_place_of(old: Part, new: Part) -> str:
+    """What stands for a missing program before the same arguments, such as ``docker compose``."""
+    count = len(old.arguments)
+    if not count or new.words[-count:] != old.arguments or new.program == old.program:
+        return ""
+    return " ".join(word for word in new.words[:-count] if not is_assignment(word))
+
+
+def _other_folder(step: Step, old: Part, after: Step, error: str) -> Cure | None:
+    folder = "".join(_folder(after)[-1:])
+    is_below = folder[:1].isalnum() and not _folder(step) and folder[1:2] != ":"
+    if is_below and commands.purpose(old) and not symptoms.is_about_code(error):
+        return Cure("move", "") if _is_narrow(old) else Cure("in", folder)
+    return Cure("move", "") if symptoms.is_missing_file(error) else None
 
 
 def without_option(step: Step, error: str) -> tuple[Part, Cure] | None:
@@ -182,7 +207,7 @@ def _rejected_option(part: Part, error: str) -> str:
 def _launchers(new: Part, old: Part) -> tuple[str, str]:
     """The two ways of launching, without what they share: ``python3`` and ``python``."""
     one, other = usage.launcher(new), usage.launcher(old)
-    while len(one) > 1 and len(other) > 1 and one[-1] == other[-1]:
+    while len(one) > 1 and len(other) > 1 and one[-1] == other[-1] and one[0] != other[-2]:
         one, other = one[:-1], other[:-1]
     return " ".join(one), " ".join(other)
 
@@ -217,5 +242,5 @@ def _is_narrow(check: Part) -> bool:
     return is_picked or any(one[:1] == "/" or not one.endswith(("/", ".")) for one in targets)
 
 
-def _folder(step: Step) -> list[tuple[str, ...]]:
-    return [part.arguments for part in parts(step.action) if part.program == "cd"]
+def _folder(step: Step) -> list[str]:
+    return [" ".join(part.arguments) for part in parts(step.action) if part.program == "cd"]

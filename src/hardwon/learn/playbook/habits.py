@@ -93,7 +93,8 @@ def subjects(wish: Wish) -> list[str]:
     found += (f"not {subject}" for subject in _subjects_of(wish.shuns, wish.force))
     # Whatever the verb, it is the thing that is unwanted.
     unwanted = wish.shuns[1:] or (wish.wants[1:] if wish.wants[:1] == [_REMOVE] else [])
-    things = unwanted[-1:] if len(unwanted) <= 2 else words.PRACTICES.intersection(unwanted[:3])
+    head = unwanted[-1:] if len(unwanted) <= 2 else []
+    things = [*words.PRACTICES.intersection(unwanted[:3]), *head]
     found += (f"not {term}" for term in sorted(set(things) - everyday.generic() - words.CHORES))
     return list(dict.fromkeys(found))
 
@@ -239,7 +240,8 @@ def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
     used = {(term, one.sighting.session) for one in recent for term in one.terms}
     counts = Counter(term for term, _ in used)
     least = max(2, 0.3 * _sessions(recent))
-    own = {term for term, count in counts.items() if count < least} - _WEAK_VERBS
+    own = {term for term, count in counts.items() if count < least}
+    own -= _WEAK_VERBS | everyday.generic()
     general = [
         one
         for one in spoken

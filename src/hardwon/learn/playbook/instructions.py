@@ -22,6 +22,7 @@ END = "<!-- hardwon playbook: end -->"
 SAID_SHARE = 0.75
 """A sentence with this share of a line's terms says the same."""
 
+_EMPHASIS = frozenset(["alway", "never", "repo", "project", "sure", "make", "rememb", "use"])
 _NEGATION = r"\b(?:not|never|no|avoid|instead)\b|n't"
 _PATH = r"(?<![^\s`])(?:\./)?((?:[\w.-]++/)*+\w[\w-]*+(?:\.[\w-]++)++|(?:[\w.-]++/)++[\w-]++)"
 _FILE_ENDING = r"\.(?:[a-z]{1,2}|[cm]?[jt]sx?|json|ya?ml|toml|txt|php|bash|ps1|cfg|ini|xml|sql)$"
@@ -70,7 +71,7 @@ class Instructions:
     """What a project's instruction files say."""
 
     def __init__(self, text: str) -> None:
-        self._text = text.lower()
+        self._text = text.strip().lower()
 
     def has(self, note: Note) -> bool:
         """Whether they say what a line says.
@@ -78,23 +79,31 @@ class Instructions:
         A check is said if its command is there. Any other line is said by a sentence that has its
         code, or most of its words, and that is as negative as the line.
         """
-        if not self._text.strip():
+        text = note.text.lower()
+        if not self._text:
             return False
-        advice = _without_errors(note.text.lower())
-        if lines.kind_of(note) == "habit":
+        if f" {text}\n" in f"{self._text}\n":  # as `--write` puts it
+            return True
+        advice = _without_errors(text)
+        quoted = [code.removesuffix(" path") for code in re.findall("`([^`]++)`", advice)]
+        if lines.kind_of(note) == "habit" or not quoted:
             return self._has_words(advice)
-        quoted = [re.sub(r" (?:path|…)$", "", code) for code in re.findall("`([^`]++)`", advice)]
-        if not quoted:
-            return self._has_words(advice)
+        if advice.startswith("set "):
+            return _holds(self._text, quoted[0].partition("=")[0])
         sentences = [s for s in self._around(quoted[0]) if all(_holds(s, code) for code in quoted)]
+        if lines.kind_of(note) == "check" or len(quoted) > 1:
+            return bool(sentences)
         if advice.startswith("don't"):
             return any(re.search(_NEGATION, sentence) for sentence in sentences)
-        if advice.startswith("obey") and quoted[0].isalpha():  # a rule may be called "unused"
-            return any("lint" in one or f"`{quoted[0]}`" in one for one in sentences)
-        return bool(sentences)
+        if advice.startswith("obey"):  # a rule may be called "unused"
+            is_word = quoted[0].isalpha()
+            return any(not is_word or "lint" in s or f"`{quoted[0]}`" in s for s in sentences)
+        # To name a command is not to warn of what goes wrong with it.
+        rest = _telling(text.replace(f"`{quoted[0]}`", "")) - _telling("fails run")
+        return any(len(rest.intersection(terms(sentence))) > 1 for sentence in sentences)
 
     def _has_words(self, advice: str) -> bool:
-        wanted = {term for term in terms(advice) if not is_stop(term)} - _EMPHASIS
+        wanted = _telling(advice)
         is_negative = bool(re.search(_NEGATION, advice))
         # Only the sentences with one of the two longest terms are split into terms.
         for term in sorted(wanted, key=lambda term: (-len(term), term))[:2]:
@@ -118,12 +127,13 @@ class Instructions:
         return found
 
 
-_EMPHASIS = frozenset(["alway", "never", "repo", "project", "sure", "make", "rememb", "use"])
+def _telling(text: str) -> set[str]:
+    return {term for term in terms(text) if not is_stop(term)} - _EMPHASIS
 
 
 def _without_errors(text: str) -> str:
     """A line without the error that it quotes, in quotation marks or in a last parenthesis."""
-    return re.sub(r'(?<= with )".*"| \(.*\)$', "", text)
+    return re.sub(r'(?i)(?:(?<= with )|(?<=^ignore ))".*"| \(.*\)$', "", text)
 
 
 def _holds(sentence: str, code: str) -> bool:

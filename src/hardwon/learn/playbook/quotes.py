@@ -46,7 +46,11 @@ def complaint(line: str, rule: str) -> str:
     text = re.sub(
         rf"[(\[]?(?:[\w@-]++/)*{re.escape(rule)}[)\]]?:?(?=\s|$)(?!.*\({rule}\)$)", " ", text
     )
-    text = re.sub(r"\[\*\]|\bFIXABLE\b|━++|^\s*+(?:error|warning)(?::|\s\s)", " ", text)
+    text = re.sub(
+        r"^[CWEFR]: |\[(?:\*|Correctable)\]|\bFIXABLE\b|━++|^\s*+(?:error|warning)(?::|\s\s)",
+        " ",
+        text,
+    )
     return one_line(text.strip(" :×!"), 160)
 
 

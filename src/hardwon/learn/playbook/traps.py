@@ -20,7 +20,7 @@ LEAST_FOR_CERTAIN = 2
 """For what fails the same way each time: a wrong command, or one that a rule denies."""
 
 # In how many sessions a command must pass before its trap goes.
-CERTAIN, CONDITIONAL, OCCASIONAL = 2, 8, 30
+CERTAIN, CONDITIONAL, OCCASIONAL = 2, 8, 60
 
 
 def drafts(seen: Sequence[Sighting]) -> list[Draft]:
@@ -55,8 +55,7 @@ def _word_denial(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
 def _word_alarm(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
     if draft.sessions <= LEAST_SESSIONS or not (program := _agreed(seen, "programs")):
         return None
-    text = f"Ignore this from `{program}`, which prints it even when all is well"
-    text += f" ({seen[0].data['error']})"
+    text = f'Ignore "{_usual_error(seen)}": `{program}` prints it even when all is well'
     return draft.replace(text=text, rank=draft.sessions // 4, watches=program, patience=CONDITIONAL)
 
 
@@ -125,14 +124,15 @@ def _word_obstacle(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
     if advice := latest.get("advice"):
         return draft.replace(text=f"{advice} ({error})", patience=OCCASIONAL)
     for way in ("swap", "set"):
-        if count_sessions(one for one in seen if (one.data["cure"] or [""])[0] == way) > 1:
+        cured = count_sessions(one for one in seen if (one.data["cure"] or [""])[0] == way)
+        if cured > max(1, sessions / 2):
             return None  # that cure has a line of its own
     # One session's cure may be chance, unless it is of the kind that the error calls for.
     is_apt = (
         cure and topic and (cure.way in ("first", "drop") or cures.is_named_by(cure.new, error))
     )
     if cure and (sessions > 1 or is_apt) and (text := _with_cure(cure, head, error)):
-        patience = OCCASIONAL if cure.way == "drop" else CONDITIONAL
+        patience = OCCASIONAL if cure.way in ("drop", "in") else CONDITIONAL
         return draft.replace(text=text, lesson=f"{cure.way} {cure.new}", patience=patience)
     if topic == "missing_program" and (name := latest["name"]):
         text = f"Don't count on `{name}`: it is not installed here"
@@ -159,6 +159,8 @@ def _with_cure(cure: Cure, head: str, error: str) -> str:
         return f"Run `{cure.new}` before `{head}`, which fails on formatting"
     if cure.way == "first":
         return f'If {subject} fails with "{error}", run `{cure.new}` first'
+    if cure.way == "in":
+        return f'If {subject} fails with "{error}", run it in `{cure.new}`'
     if cure.way == "other" and cure.new not in (head, f"{head} PATH"):
         return f'If {subject} fails with "{error}", use `{cure.new}`'
     return ""

@@ -52,19 +52,28 @@ def work(action: str) -> tuple[Part, ...]:
 def passes(run: Run, used: Sequence[Use]) -> set[str]:
     """The heads and first words of the commands that passed unaided, and the tools that did.
 
-    A command that passes with a variable set, or after an install or a formatter, may only show
+    A command that passes with settings of its own, or after an install or a formatter, may only show
     that a trap was heeded.
     """
     found = {call(step) for step in run.steps if step.role == "other" and step.passed}
     is_prepared = False
     for use in used:
-        is_unaided = use.step.passed and not settings(use.step.action)
+        is_unaided = use.step.passed and not _is_aided(use.step.action)
         for part in use.work:
             if is_unaided:
                 found.update(part.words[:1], [" ".join(head(part).split()[:2])])
                 found.update(() if is_prepared else [head(part)])
             is_prepared = is_prepared or prepares(part)
     return found
+
+
+def _is_aided(action: str) -> bool:
+    return bool(settings(action) or sourced(action))
+
+
+def sourced(action: str) -> list[str]:
+    """The commands with which an action reads settings into its shell."""
+    return [" ".join(part.words) for part in parts(action) if part.program in ("source", ".")]
 
 
 def prepares(part: Part) -> bool:
