@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 
 from hardwon import checkout
@@ -23,9 +22,9 @@ SAID_SHARE = 0.75
 """A sentence with this share of a line's terms says the same."""
 
 _EMPHASIS = frozenset(["alway", "never", "repo", "project", "sure", "make", "rememb", "use"])
-_NEGATION = r"\b(?:not|never|no|avoid|instead)\b|n't"
-_PATH = r"(?<![^\s`])(?:\./)?((?:[\w.-]++/)*+\w[\w-]*+(?:\.[\w-]++)++|(?:[\w.-]++/)++[\w-]++)"
-_FILE_ENDING = r"\.(?:[a-z]{1,2}|[cm]?[jt]sx?|json|ya?ml|toml|txt|php|bash|ps1|cfg|ini|xml|sql)$"
+_NEGATIONS = frozenset(["not", "never", "no", "avoid", "instead"])
+_CHANGES_FILES = ("creat", "writ", "generat", "delet", "remov")
+_ENDINGS = frozenset("json yaml yml toml txt php bash cfg ini xml sql mjs cjs jsx tsx exs".split())
 
 
 def still_news(context: Context, notes: Sequence[Note], *, repeat_written: bool) -> list[Note]:
@@ -57,14 +56,29 @@ def files_named(note: Note) -> list[str]:
     """
     text = _without_errors(note.text)
     if lines.kind_of(note) == "habit":
-        if re.search(r"(?i)\b(?:creat|writ|generat|delet|remov)|" + _NEGATION, text):
+        if _denies(text.lower()) or any(verb in text.lower() for verb in _CHANGES_FILES):
             return []
         # People leave out folders and capitals, so only a whole path is looked for.
-        text = " ".join(word.lstrip("@") for word in text.split() if "/" in word)
+        words = [word.strip("@`,;:") for word in text.split() if "/" in word]
     else:
-        text = " ".join(re.findall(r"(?<!not )(?<!out )`([^`]++)`(?!\w)", text))
-    found = (match for match in re.finditer(_PATH, text))
-    return [m[1] for m in found if m[0].startswith("./") or re.search(_FILE_ENDING, m[1])]
+        pieces = text.split("`")
+        spans = zip(pieces[::2], pieces[1::2], strict=False)
+        wanted = [code for lead, code in spans if not lead.endswith(("not ", "out ", "on "))]
+        words = []
+        for code in wanted:
+            folder = f"{code.split()[1]}/" if code.startswith("cd ") and "&&" in code else ""
+            words += (word if word[0] in "-/~" else folder + word for word in code.split())
+    return [word for word in words if _is_file(word)]
+
+
+def _is_file(word: str) -> bool:
+    """``./gradlew`` and ``bin/test.sh`` are files; ``./...`` and ``origin/main`` are not."""
+    name = word.rpartition("/")[2]
+    if word[0] == "-" or not name[:1].isalnum() or not set(word).isdisjoint("*=$:{'\""):
+        return False
+    _, dot, ending = name.rpartition(".")
+    is_ending = ending in _ENDINGS or (ending.isalpha() and len(ending) < 3)
+    return "./" in word or bool(dot and is_ending)
 
 
 class Instructions:
@@ -85,7 +99,7 @@ class Instructions:
         if f" {text}\n" in f"{self._text}\n":  # as `--write` puts it
             return True
         advice = _without_errors(text)
-        quoted = [code.removesuffix(" path") for code in re.findall("`([^`]++)`", advice)]
+        quoted = [code.removesuffix(" path") for code in advice.split("`")[1::2] if code]
         if lines.kind_of(note) == "habit" or not quoted:
             return self._has_words(advice)
         if advice.startswith("set "):
@@ -94,7 +108,7 @@ class Instructions:
         if lines.kind_of(note) == "check" or len(quoted) > 1:
             return bool(sentences)
         if advice.startswith("don't"):
-            return any(re.search(_NEGATION, sentence) for sentence in sentences)
+            return any(map(_denies, sentences))
         if advice.startswith("obey"):  # a rule may be called "unused"
             is_word = quoted[0].isalpha()
             return any(not is_word or "lint" in s or f"`{quoted[0]}`" in s for s in sentences)
@@ -104,13 +118,14 @@ class Instructions:
 
     def _has_words(self, advice: str) -> bool:
         wanted = _telling(advice)
-        is_negative = bool(re.search(_NEGATION, advice))
-        # Only the sentences with one of the two longest terms are split into terms.
+        is_negative = _denies(advice)
+        # To split a sentence into terms is slow, so only the likely ones are.
         for term in sorted(wanted, key=lambda term: (-len(term), term))[:2]:
             for sentence in self._around(term.rstrip("i")):
+                if sum(one[:4] in sentence for one in wanted) < SAID_SHARE * len(wanted):
+                    continue
                 shared = wanted.intersection(terms(sentence))
-                denies = bool(re.search(_NEGATION, sentence))
-                if len(shared) >= SAID_SHARE * len(wanted) and denies == is_negative:
+                if len(shared) >= SAID_SHARE * len(wanted) and _denies(sentence) == is_negative:
                     return True
         return False
 
@@ -133,7 +148,13 @@ def _telling(text: str) -> set[str]:
 
 def _without_errors(text: str) -> str:
     """A line without the error that it quotes, in quotation marks or in a last parenthesis."""
-    return re.sub(r'(?i)(?:(?<= with )|(?<=^ignore ))".*"| \(.*\)$', "", text)
+    if text.count('"') > 1 and text.lower().startswith(("if ", "ignore ")):
+        return text.partition('"')[0] + text.rpartition('"')[2]
+    return text.partition(" (")[0] if text.endswith(")") else text
+
+
+def _denies(text: str) -> bool:
+    return "n't" in text or any(word.strip("*_:,.") in _NEGATIONS for word in text.split())
 
 
 def _holds(sentence: str, code: str) -> bool:

@@ -52,8 +52,8 @@ def work(action: str) -> tuple[Part, ...]:
 def passes(run: Run, used: Sequence[Use]) -> set[str]:
     """The heads and first words of the commands that passed unaided, and the tools that did.
 
-    A command that passes with settings of its own, or after an install or a formatter, may only show
-    that a trap was heeded.
+    A command that passes with settings of its own, or after an install or a formatter, may only
+    show that a trap was heeded.
     """
     found = {call(step) for step in run.steps if step.role == "other" and step.passed}
     is_prepared = False
