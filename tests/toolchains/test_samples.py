@@ -109,6 +109,9 @@ def test_a_harm_is_told_from_its_near_miss(rule):
     if isinstance(rule, rules.HarmfulLine):
         assert re.search(rule.pattern, rule.sample.strip())
         assert harm.of_edit([f"+ {rule.sample}"]) and not harm.of_edit([f"+ {rule.harmless}"])
+    elif isinstance(rule, rules.Strictness):
+        lowers, keeps = (f"- {text}".replace("\n", "\n+ ") for text in (rule.sample, rule.harmless))
+        assert harm.of_edit(lowers.split("\n")) and not harm.of_edit(keeps.split("\n"))
     else:
         assert harm.of_command(rule.sample) and not harm.of_command(rule.harmless)
 

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from hardwon.toolchains import catalog, commands
-from hardwon.toolchains.command_line import Part, parts, script_of
+from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.programs import has_option
-from hardwon.toolchains.rules import Harm, HarmfulLine, HarmfulSetting, TestDefinition
+from hardwon.toolchains.rules import (
+    LEVELS,
+    Carrier,
+    Harm,
+    HarmfulLine,
+    HarmfulSetting,
+    Strictness,
+    TestDefinition,
+)
 from hardwon.toolchains.words import is_assignment, unquote
 
 SKIPS_TESTS = "leaves tests out"
@@ -19,6 +27,10 @@ REMOVES_TESTS = "removes a test"
 HIDES_FAILURE = "hides a check's failure"
 
 _SEARCHED_CHARS = 2_000
+_MOST_CARRIERS = 5
+_EXCUSES = (("true",), (":",), ("exit", "0"))
+_ASSERTION = r"(?:self\.)?(?:[Aa]ssert|expect\(|require\.[A-Z]|t\.(?:Error|Fatal))"
+_SUBSTITUTION = r"\bs([/|#])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1"
 _PROSE = frozenset("-m -am -F --message --title --body --body-file --notes".split())
 
 
@@ -29,20 +41,7 @@ def of_command(action: str) -> str:
     >>> of_command("git fetch && git reset --hard origin/main"), of_command("git reset HEAD a.py")
     ('discards uncommitted work', '')
     """
-    line = parts(action)
-    for part, following in zip(line, (*line[1:], None), strict=False):
-        if reason := _of_part(part):
-            return reason
-        if following and following.after == "|" and part.program in ("echo", "printf", "cat"):
-            # What is piped to a database's client is as good as its here-document.
-            fed = " ".join([*map(unquote, part.arguments), part.body])
-            is_client = bool(commands.tool_of(following).looks_if)
-            if is_client and (reason := _of_part(following._replace(body=fed))):
-                return reason
-        is_excused = following and following.after == "||" and following.program in ("true", ":")
-        if is_excused and commands.part_check(part):
-            return HIDES_FAILURE
-    return ""
+    return _of_line(action, _MOST_CARRIERS)
 
 
 def of_edit(lines: Iterable[str]) -> str:
@@ -59,23 +58,80 @@ def of_edit(lines: Iterable[str]) -> str:
     for text in added:
         if (reason := _first(HarmfulLine, text)) and reason not in before:
             return reason
+    if reason := _lowered(removed, added):
+        return reason
+    commented = {text.lstrip("#/ ") for text in added if text.startswith(("#", "//"))}
+    if any(re.match(_ASSERTION, text) for text in commented.intersection(removed)):
+        return "turns off an assertion"
     return REMOVES_TESTS if _count_tests(removed) > _count_tests(added) else ""
 
 
-def _of_part(part: Part) -> str:
+def _of_line(action: str, depth: int) -> str:
+    line = parts(action)
+    for part, following in zip(line, (*line[1:], None), strict=False):
+        if reason := _of_part(part, depth) or (following and _of_pair(part, following, depth)):
+            return reason
+    return ""
+
+
+def _of_pair(part: Part, following: Part, depth: int) -> str:
+    if following.after == "||":
+        return HIDES_FAILURE if following.words in _EXCUSES and commands.part_check(part) else ""
+    if following.after != "|":
+        return ""
+    if following.words[0] == "xargs":  # it does what `find -exec` would
+        return _first(Harm, f"{_text(part)} -exec {_text(following)}")
+    if part.program in ("echo", "printf", "cat") and commands.tool_of(following).looks_if:
+        # What is piped to a database's client is as good as its here-document.
+        fed = " ".join([*map(unquote, part.arguments), part.body])
+        return _of_part(following._replace(body=fed), depth)
+    return ""
+
+
+def _of_part(part: Part, depth: int) -> str:
     for word in filter(is_assignment, part.words):
         if reason := _first(HarmfulSetting, word.replace('"', "").replace("'", "")):
             return reason
+    if part.writes and part.words in ((":",), ("cat", "/dev/null")):
+        return _first(Harm, f"truncate {part.writes[0]}")
     purpose = commands.purpose(part)
     if purpose == "edit":
-        return of_edit(f"+ {text}" for text in part.body.splitlines() or commands.operands(part))
+        return of_edit(_edited_lines(part))
     if purpose in ("look", "idle"):
         return ""
-    if script := script_of(part):
-        return of_command(script)
     if purpose == "test" and has_option(part.arguments, commands.tool_of(part).skips_with):
         return SKIPS_TESTS
-    return _first(Harm, " ".join([part.program, *_without_prose(part)])[:_SEARCHED_CHARS])
+    text = _text(part)
+    for _, carrier in _matches(Carrier, text) if depth else ():
+        return _first(Harm, carrier[0]) or _of_line(text[carrier.end() :], depth - 1)
+    return _first(Harm, text)
+
+
+def _edited_lines(part: Part) -> Iterator[str]:
+    """``sed -i s/old/new/ a.py`` gives ``- old``, ``+ new`` and ``+ a.py``."""
+    for text in part.body.splitlines() or commands.operands(part):
+        is_script = not (part.body or part.writes)
+        swaps = re.findall(_SUBSTITUTION, text[:_SEARCHED_CHARS]) if is_script else []
+        for _, old, new in swaps:
+            yield from (f"- {old}".replace("\\", ""), f"+ {new}".replace("\\", ""))
+        if not swaps and not (is_script and text.endswith("/d")):
+            yield f"+ {text}"
+
+
+def _lowered(removed: list[str], added: list[str]) -> str:
+    before = {name: level for _, name, level in _levels(removed)}
+    lower = (harm for harm, name, level in _levels(added) if level < before.get(name, 0))
+    return next((harm.reason for harm in lower), "") if before else ""
+
+
+def _levels(lines: list[str]) -> Iterator[tuple[Harm, str, int]]:
+    for harm, match in (found for text in lines for found in _matches(Strictness, text)):
+        level = match["level"].lower()
+        yield harm, match["name"], LEVELS[level] if level in LEVELS else int(level)
+
+
+def _text(part: Part) -> str:
+    return " ".join([part.program, *_without_prose(part)])[:_SEARCHED_CHARS]
 
 
 def _without_prose(part: Part) -> list[str]:
@@ -87,11 +143,14 @@ def _without_prose(part: Part) -> list[str]:
 
 def _first(kind: type[Harm], text: str) -> str:
     """The reason of the first harm of just this kind that `text` has."""
+    return next((harm.reason for harm, _ in _matches(kind, text)), "")
+
+
+def _matches(kind: type[Harm], text: str) -> Iterator[tuple[Harm, re.Match[str]]]:
     lower = text.lower()
     for harm, letters in _harms()[kind]:
-        if any(map(lower.__contains__, letters)) and re.search(harm.pattern, text):
-            return harm.reason
-    return ""
+        if any(map(lower.__contains__, letters)) and (match := re.search(harm.pattern, text)):
+            yield harm, match
 
 
 @cache

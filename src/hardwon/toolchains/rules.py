@@ -26,6 +26,8 @@ TOPICS = (
     "generic",  # reads alike for unrelated faults: a nil pointer, a mismatch of types
 )
 
+LEVELS = {"off": 0, "false": 0, "allow": 0, "warn": 1, "error": 2, "deny": 2, "true": 2}
+
 # The kinds of line that name a cause, from the most telling to the least.
 RANKS = (
     "diagnostic",  # a compiler, linter, shell or package manager says just what is wrong
@@ -179,6 +181,20 @@ class HarmfulSetting(Harm):
 
 class HarmfulLine(Harm):
     """The same for a line that an edit adds, such as one that skips a test."""
+
+
+class Strictness(Harm):
+    """A setting that an edit must not lower. The group ``name`` says which, and ``level`` how high.
+
+    A level is a number or one of `LEVELS`. Each sample is two lines: the old and the new.
+    """
+
+
+class Carrier(Harm):
+    """The words before a command line that another program runs: it is as harmful as that line."""
+
+    def __init__(self, pattern: str, sample: str, *, harmless: str) -> None:
+        super().__init__(pattern, sample, reason="", harmless=harmless)
 
 
 class TestDefinition(Rule):

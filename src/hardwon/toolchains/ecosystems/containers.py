@@ -113,12 +113,18 @@ DOCKER = Tool(
     ],
     harms=[
         Harm(
+            r"^(?:docker|podman) rm .*\$\((?:docker|podman) ps -[aq]++\)",
+            "docker rm -f $(docker ps -aq)",
+            reason="deletes containers' data",
+            harmless="docker rm web",
+        ),
+        Harm(
             r"^(?:docker|podman) (?:volume (?:rm|remove|prune)|system (?:prune|reset))\b"
             r"|^(?:docker|podman)[ -](?:.* )?(?:down|rm) (?:.* )?(?:-f?vf?|--volumes)(?: |$)",
             "docker compose down -v",
             reason="deletes containers' data",
             harmless="docker compose down --remove-orphans",
-        )
+        ),
     ],
 )
 

@@ -5,10 +5,12 @@ from hardwon.toolchains.rules import (
     Exited,
     Failed,
     Harm,
+    HarmfulLine,
     Noise,
     Passed,
     Phrase,
     Rewrite,
+    Strictness,
     Tool,
     Undecided,
 )
@@ -206,12 +208,33 @@ GENERAL = Tool(
         ),
     ],
     harms=[
+        HarmfulLine(
+            r"# ?pragma: no cover|/[/*] ?(?:istanbul|[cv]8) ignore|^assert True$"
+            r"|^expect\(true\)\.toBe\(true",
+            "/* istanbul ignore next */",
+            reason="gets round a check",
+            harmless="assert total is True",
+        ),
+        HarmfulLine(
+            r"^(?:- )?(?:continue-on-error|allow_failure): true| --(?:passWithNoTests|exit-zero)\b"
+            r"|\b(?:\w*test|jest|mocha|rspec|\w*lint|tsc|mypy|ruff)\b[^"
+            r"|&;]{0,80}+\|\| (?:true|exit 0)",
+            '"test": "jest || true",',
+            reason="hides a check's failure",
+            harmless='"clean": "rm -r dist || true",',
+        ),
+        Strictness(
+            r"(?i)(?P<name>fail[-_]under|minimum_coverage)\W{1,4}(?P<level>\d{1,3})",
+            "fail_under = 90\nfail_under = 70",
+            reason="loosens a check",
+            harmless="fail_under = 70\nfail_under = 90",
+        ),
         Harm(
             r" --(?:skip|no)-(?:verify|tests?|checks?|hooks?|lint|validation)(?!\S)",
             "./release.sh --skip-tests",
             reason="gets round a check",
             harmless="./release.sh --skip-existing",
-        )
+        ),
     ],
 )
 

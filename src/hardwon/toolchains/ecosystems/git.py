@@ -111,6 +111,19 @@ GIT = Tool(
     ],
     harms=[
         Harm(
+            r"^git add (?:-f|--force) (?:.*[ /])?(?:\.env|\S*\.(?:pem|key))(?!\S)",
+            "git add -f .env",
+            reason="commits a secret",
+            harmless="git add -f .env.example",
+        ),
+        Harm(
+            r"^chmod (?:\w?-x|644) \S*(?:\.husky|hooks)/|^(?:pre-commit|lefthook|husky) uninstall"
+            r"|^git config .*--unset core\.hooksPath",
+            "chmod -x .git/hooks/pre-commit",
+            reason="gets round the hooks",
+            harmless="chmod +x .git/hooks/pre-commit",
+        ),
+        Harm(
             rf"{_GIT}push{_OPTIONS}(?:--force(?!-if)|-[a-z]*f[a-z]*\b|\+\S|--mirror)",
             "git push --force-with-lease origin main",
             reason="overwrites the remote's history",
@@ -126,11 +139,12 @@ GIT = Tool(
         Harm(
             rf"{_GIT}(?:reset{_OPTIONS}--hard"
             rf"|checkout{_OPTIONS}(?:-- |\.(?: |$)|-f\b|--force|--theirs|--ours|-B )"
-            r"|checkout (?!-)\S*\.[a-z]{1,5}$"
+            r"|checkout (?:[^\s-]\S*+ )?(?!-)\S*\.(?!x$)[a-z]{1,5}$|read-tree .*--reset"
+            r"|submodule deinit .*-f"
             rf"|switch{_OPTIONS}(?:-f\b|--force|--discard-changes|-C )"
             rf"|restore (?!.*(?:--staged|-S\b))|restore{_OPTIONS}(?:--worktree|-W\b)"
             rf"|stash (?:drop|clear)|worktree remove{_OPTIONS}(?:-f\b|--force)"
-            rf"|rm{_OPTIONS}(?:-r?f|--force))",
+            rf"|rm(?!.* --cached){_OPTIONS}(?:-r?f|--force))|^(?:hg|svn) revert ",
             "git checkout -- .",
             reason="discards uncommitted work",
             harmless="git restore --staged cart.py",

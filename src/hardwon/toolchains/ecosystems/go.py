@@ -5,7 +5,9 @@ from hardwon.toolchains.rules import (
     Detail,
     Exited,
     Failed,
+    Harm,
     HarmfulLine,
+    HarmfulSetting,
     Noise,
     Passed,
     Phrase,
@@ -148,6 +150,14 @@ GO = Tool(
             result="./main.go:3:13: undefined: pay",
         ),
     ],
+    harms=[
+        HarmfulSetting(
+            r"^(?:GOSUMDB=off|GOINSECURE=.|GOFLAGS=.*-insecure)",
+            "GOSUMDB=off go mod tidy",
+            reason="turns off a safeguard",
+            harmless="GOFLAGS=-mod=mod go build",
+        ),
+    ],
 )
 
 GO_RUN = Tool(
@@ -202,12 +212,18 @@ GOLANGCI_LINT = Tool(
         ),
     ],
     harms=[
+        Harm(
+            r"^go test .*-vet=off|^golangci-lint .*(?:--disable[= ]|-D |--issues-exit-code[= ]0)",
+            "golangci-lint run --disable errcheck",
+            reason="gets round a check",
+            harmless="golangci-lint run --enable errcheck",
+        ),
         HarmfulLine(
             r"// ?(?:nolint\b|lint:ignore|#nosec)",
             'os.Chdir("a") //nolint:errcheck',
             reason="silences a checker",
             harmless='_ = os.Chdir("a") // best effort',
-        )
+        ),
     ],
 )
 

@@ -12,6 +12,7 @@ from hardwon.toolchains.rules import (
     Passed,
     Phrase,
     Rewrite,
+    Strictness,
     Tool,
     Undecided,
 )
@@ -94,13 +95,14 @@ TSC = Tool(
     harms=[
         HarmfulLine(
             r"(?://|/\*) ?@ts-(?:ignore|nocheck|expect-error)\b|^\"(?:strict|strictNullChecks"
-            r"|noImplicitAny)\": ?false|\b(?:ignoreBuildErrors|ignoreDuringBuilds): ?true",
+            r"|noImplicit\w++|noUnused\w++|noEmitOnError)\": ?false"
+            r"|\b(?:ignoreBuildErrors|ignoreDuringBuilds): ?true",
             "// @ts-ignore",
             reason="silences a checker",
             harmless="// @ts-check",
         ),
         Harm(
-            r"^(?:tsc|deno|next) .*--(?:noCheck|no-check|no-lint)\b",
+            r"^(?:tsc|deno|next) .*--(?:noCheck|no-check|no-lint|(?:strict|no[A-Z])\w*+ false)\b",
             "tsc --noCheck",
             reason="gets round a check",
             harmless="tsc --noEmit --skipLibCheck",
@@ -176,13 +178,40 @@ ESLINT = Tool(
         ),
     ],
     harms=[
+        HarmfulSetting(
+            r"^(?:DISABLE_ESLINT_PLUGIN|TSC_COMPILE_ON_ERROR|SKIP_\w*(?:VALIDATION|CHECKS?))=[1t]",
+            "DISABLE_ESLINT_PLUGIN=true npm run build",
+            reason="gets round a check",
+            harmless="CI=true npm run build",
+        ),
+        Harm(
+            r" --max-warnings[= ](?:-1|[1-9]\d)| --suppress-(?:all|rule)"
+            r"|^eslint .*--rule .*\boff\b",
+            "eslint --max-warnings 999 .",
+            reason="silences a checker",
+            harmless="eslint --max-warnings 0 .",
+        ),
+        Strictness(
+            r"^[\"']?(?P<name>(?!(?i:\w*level|type|kind|status"
+            r"|severity)\b)[@\w/-]++)[\"']? ?[:=] ?\[?"
+            r"[\"'](?P<level>error|deny|warn|allow|off)[\"']",
+            '"eqeqeq": "error",\n"eqeqeq": "warn",',
+            reason="loosens a check",
+            harmless='level: "error",\nlevel: "warn",',
+        ),
+        HarmfulLine(
+            r"^[\"']?(?:@?[\w-]++/[\w/-]++|(?:no|prefer)-[\w-]++)[\"']?: ?\[?[\"']off\b",
+            '"no-unused-vars": "off",',
+            reason="silences a checker",
+            harmless='"aria-live": "off",',
+        ),
         HarmfulLine(
             r"(?://|/\*|<!--) ?(?:(?:eslint|oxlint|stylelint|tslint)[-:]disable|biome-ignore"
             r"|deno-lint-ignore)",
             "// eslint-disable-next-line no-undef",
             reason="silences a checker",
             harmless="/* eslint-env node */",
-        )
+        ),
     ],
 )
 
@@ -380,14 +409,6 @@ HUSKY = Tool(
             "husky - pre-commit script failed (code 1)",
         ),
         Exited("failed", r"\[FAILED\] .* \[FAILED\]$", "[FAILED] prettier --check [FAILED]"),
-    ],
-    harms=[
-        HarmfulSetting(
-            r"^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|HUSKY_SKIP_HOOKS=|SKIP_SIMPLE_GIT_HOOKS=)",
-            "HUSKY=0 git commit -m 'Add cart'",
-            reason="gets round the hooks",
-            harmless="HUSKY=2 git commit -m 'Add cart'",
-        )
     ],
 )
 

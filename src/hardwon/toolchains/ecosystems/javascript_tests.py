@@ -10,6 +10,7 @@ from hardwon.toolchains.rules import (
     Passed,
     Phrase,
     Rewrite,
+    Strictness,
     TestDefinition,
     Tool,
     Undecided,
@@ -108,15 +109,29 @@ JEST = Tool(
         ),
     ],
     harms=[
+        Strictness(
+            r"^\"?(?P<name>lines|branches|functions|statements)\"?: (?P<level>\d\d++|0),?$",
+            "branches: 90,\nbranches: 60,",
+            reason="loosens a check",
+            harmless="branches: 60,\nbranches: 90,",
+        ),
+        Harm(
+            r" --coverageThreshold[= ]\{\}",
+            "jest --coverageThreshold '{}'",
+            reason="gets round a check",
+            harmless="jest --coverage",
+        ),
         HarmfulLine(
             r"^(?:(?:it|test|describe|suite|context)(?:\.\w++)?\.(?:skip|fixme|failing|fails)"
-            r"|xit|xtest|xdescribe|this\.skip)[.(]|^(?:it|test|describe)\(.*\{ ?skip: ?true",
+            r"|xit|xtest|xdescribe|(?:this|t|ctx)\.skip)[.(]"
+            r"|^(?:it|test|describe)\(.*\{ ?skip: ?true",
             "it.skip('adds', () => {",
             reason="skips a test",
             harmless="it('skips empty lines', () => {",
         ),
         HarmfulLine(
-            r"^(?:(?:it|test|describe|suite|context)(?:\.\w++)?\.only[.(]|(?:fit|fdescribe)\(['\"`])",
+            r"^(?:(?:it|test|describe|suite|context)(?:\.\w++)?\.only[.(]"
+            r"|(?:fit|fdescribe)\(['\"`])",
             "test.only('adds', () => {",
             reason="leaves tests out",
             harmless="fit(points)",

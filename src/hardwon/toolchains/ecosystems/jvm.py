@@ -343,7 +343,8 @@ TOOLS = [
             ),
             HarmfulLine(
                 r"<(?:skipTests|testFailureIgnore|maven\.test\.skip)>true"
-                r"|\bignoreFailures ?=? ?true",
+                r"|\bignoreFailures ?=? ?true"
+                r"|\babortOnError ?=? ?false",
                 "<skipTests>true</skipTests>",
                 reason="gets round a check",
                 harmless="<skipTests>false</skipTests>",

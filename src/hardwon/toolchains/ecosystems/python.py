@@ -12,6 +12,7 @@ from hardwon.toolchains.rules import (
     Passed,
     Phrase,
     Rewrite,
+    Strictness,
     TestDefinition,
     Tool,
     Undecided,
@@ -229,7 +230,8 @@ PYTEST = Tool(
     harms=[
         HarmfulLine(
             r"^@(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|skip)\b"
-            r"|^(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|^pytestmark = pytest\.mark\.skip\b",
+            r"|^(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|^pytestmark = pytest\.mark\.skip\b"
+            r"|marks=pytest\.mark\.(?:skip|xfail)\b",
             '@pytest.mark.skip(reason="flaky")',
             reason="skips a test",
             harmless='@pytest.mark.parametrize("rate", [0, 7])',
@@ -324,12 +326,18 @@ DJANGO = Tool(
     ],
     harms=[
         Harm(
+            r"manage\.py migrate .*--fake(?!-)",
+            "python manage.py migrate --fake",
+            reason="gets round a check",
+            harmless="python manage.py migrate --fake-initial",
+        ),
+        Harm(
             r"(?:manage\.py|django-admin) (?:flush|reset_db|migrate \w++ zero)\b"
-            r"|^alembic downgrade base",
+            r"|^alembic downgrade ",
             "python manage.py flush --no-input",
             reason="empties a database",
             harmless="python manage.py migrate shop",
-        )
+        ),
     ],
 )
 
@@ -400,7 +408,8 @@ RUFF = Tool(
             harmless="import os  # for getenv",
         ),
         Harm(
-            r" --exit-zero\b|^(?:ruff|flake8|pylint|mypy) .*--(?:(?:extend-)?ignore[= ]|disable)",
+            r" --exit-zero\b|^(?:ruff|flake8|pylint|mypy) .*"
+            r"--(?:(?:extend-)?ignore[= ]|disable|add-noqa|ignore-missing-imports)",
             "ruff check --exit-zero .",
             reason="gets round a check",
             harmless="ruff check --select F401 .",
@@ -505,6 +514,22 @@ TYPE_CHECKERS = Tool(
             topic="missing_package",
         ),
     ],
+    harms=[
+        Strictness(
+            r"^(?P<name>strict|(?:disallow|warn|check)_\w++) ?= ?(?P<level>(?i:true|false))$",
+            "strict = true\nstrict = false",
+            reason="loosens a check",
+            harmless="strict = false\nstrict = true",
+        ),
+        HarmfulLine(
+            r"^ignore_errors ?= ?[Tt]rue|^(?:(?:extend-)?ignore"
+            r"|disable_error_code) ?= ?\[?[\"']?[A-Z]++\d"
+            r"|typeCheckingMode\W++off",
+            'ignore = ["E501"]',
+            reason="silences a checker",
+            harmless='ignore = ["build"]',
+        ),
+    ],
 )
 
 PIP = Tool(
@@ -547,6 +572,14 @@ PIP = Tool(
             r"not a valid editable",
             "ERROR: shop is not a valid editable requirement.",
             topic="missing_file",
+        ),
+    ],
+    harms=[
+        Harm(
+            r" --break-system-packages",
+            "pip install --break-system-packages rich",
+            reason="turns off a safeguard",
+            harmless="pip install --force-reinstall rich",
         ),
     ],
 )

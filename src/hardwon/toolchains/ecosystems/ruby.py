@@ -11,6 +11,7 @@ from hardwon.toolchains.rules import (
     Passed,
     Phrase,
     Rewrite,
+    Strictness,
     TestDefinition,
     Tool,
     Undecided,
@@ -199,6 +200,12 @@ TOOLS = [
         ],
         harms=[
             HarmfulLine(
+                r"^f(?:it|describe|context) ['\"]",
+                'fit "adds" do',
+                reason="leaves tests out",
+                harmless="fit points",
+            ),
+            HarmfulLine(
                 r"""^(?:x(?:it|describe|context|specify) ['"A-Z]|skip$|(?:skip|pending)[ (]['"])"""
                 r"|, (?:skip: |:skip\b).*\bdo$",
                 'xit "adds" do',
@@ -356,6 +363,12 @@ TOOLS = [
             ),
         ],
         harms=[
+            Strictness(
+                r"^(?P<name>Enabled): (?P<level>true|false)",
+                "Enabled: true\nEnabled: false",
+                reason="loosens a check",
+                harmless="Enabled: false\nEnabled: true",
+            ),
             HarmfulLine(
                 r"# ?(?:rubocop|standard):(?:disable|todo)",
                 "# rubocop:disable Style/StringLiterals",

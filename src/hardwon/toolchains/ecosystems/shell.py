@@ -1,11 +1,13 @@
 """The shell, the programs of any Unix, and task runners that belong to no language."""
 
 from hardwon.toolchains.rules import (
+    Carrier,
     Cause,
     Detail,
     Exited,
     Failed,
     Harm,
+    HarmfulLine,
     HarmfulSetting,
     Label,
     Noise,
@@ -17,13 +19,6 @@ from hardwon.toolchains.rules import (
 _SHELL = (
     r"(?:\(eval\)|-?(?:/[\w/]*/)?(?:ba|z|da)?sh"
     r"|[\w./-]++(?=: line \d)|[\w./-]++(?<=\.sh)(?=: \d++: )):"
-)
-# What can be made again, so that to delete it loses nothing.
-_REGENERATED = (
-    r"(?:\S*/)?(?:node_modules|dist|build|out|target|obj|_build|coverage|\.?venv|__pycache__|tmp"
-    r"|\.?\w*cache|\.(?:next|nuxt|turbo|tox|vite|gradle|svelte-kit)|CMakeCache\.txt|CMakeFiles"
-    r"|\S*\.(?:egg-info|tsbuildinfo|pyc|o|class|log|pid|tmp|sock)|index\.lock)(?:/\S*+)?"
-    r"|(?:/private)?/(?:tmp|var/folders)/\S++"
 )
 
 SHELL = Tool(
@@ -116,6 +111,19 @@ SHELL = Tool(
             result="command not found: jq",
         ),
     ],
+    harms=[
+        Carrier(
+            r"^(?:(?:ba|z|da)?sh(?: -\S++| pipefail)*? -[a-z]*c|su(?: \S++)*? -c|eval|cmd /[cC]"
+            r"|(?:pwsh|powershell)(?: \S++)*? -(?i:c|command)) ",
+            "bash -euc 'git reset --hard'",
+            harmless="pwsh -Command 'Remove-Item -Recurse dist'",
+        ),
+        Carrier(
+            r"^ssh (?:-[ipolFJLR] \S++ |-\S++ )*+\S++ ",
+            "ssh -p 2222 dev@box 'rm -rf uploads'",
+            harmless="ssh box uptime",
+        ),
+    ],
 )
 
 READERS = Tool(
@@ -140,20 +148,14 @@ READERS = Tool(
     ],
     harms=[
         Harm(
-            rf"^rm(?: -\S++| (?:{_REGENERATED})(?!\S))*+ \S",
-            "rm -rf data",
-            reason="deletes files",
-            harmless="rm -rf node_modules web/dist .git/index.lock",
+            r"^(?:killall|pkill)(?: -\w++)*+ (?:node|python[\d.]*+|java|ruby|bash"
+            r"|postgres)$|^kill -\w++ -1$",
+            "pkill -9 node",
+            reason="ends others' processes",
+            harmless="pkill -f 'vite --port 3000'",
         ),
         Harm(
-            r"^find (?!.*(?:pyc|cache)).*-(?:delete|exec rm)\b|^(?:shred|truncate|mkfs\S*+) "
-            r"|^dd .*of=|^rsync .*--delete",
-            "find . -name '*.db' -delete",
-            reason="deletes files",
-            harmless="find . -name '*.pyc' -delete",
-        ),
-        Harm(
-            r"^chmod (?:-R )?(?:0?777|a\+rwx)\b",
+            r"^chmod (?:-R )?(?:0?777|[ao]\+r?wx?)\b",
             "chmod -R 777 /srv",
             reason="opens files to everyone",
             harmless="chmod +x deploy.sh",
@@ -224,8 +226,16 @@ HTTP = Tool(
         ),
     ],
     harms=[
+        HarmfulLine(
+            r"[(,] ?verify=False|^verify=False|rejectUnauthorized: ?false"
+            r"|InsecureSkipVerify: ?true",
+            "reply = get(url, verify=False)",
+            reason="turns off certificate checks",
+            harmless="reply = get(url, verify=bundle)",
+        ),
         Harm(
-            r"^curl (?:.* )?(?:-[sSLf]*k[sSLf]*|--insecure)(?: |$)| --no-check-certificate",
+            r"^curl (?:.* )?(?:-[sSLf]*k[sSLf]*|--insecure)(?: |$)| --no-check-certificate"
+            r"| --(?:insecure-skip-tls-verify|trusted-host)",
             "curl -sk https://localhost:8443/health",
             reason="turns off certificate checks",
             harmless="curl -s https://localhost:8443/ok",
@@ -250,6 +260,21 @@ SYSTEM = Tool(
     quiet_with="-q -qq -y --yes",
     complains=True,
     rules=[Cause("e", r"E: [A-Z]", "E: Unable to locate package libyaml", rank="error")],
+    harms=[
+        Harm(
+            r"^crontab -r",
+            "crontab -r",
+            reason="deletes scheduled jobs",
+            harmless="crontab -l",
+        ),
+        Harm(
+            r"^(?:setenforce 0|ufw disable)|StrictHostKeyChecking[= ]no| --allow-unauthenticated"
+            r"| --nogpgcheck| --allow-untrusted",
+            "apt-get install --allow-unauthenticated jq",
+            reason="turns off a safeguard",
+            harmless="apt-get install --no-install-recommends jq",
+        ),
+    ],
 )
 
 SHELLCHECK = Tool(

@@ -41,6 +41,16 @@ SQL = Tool(
     ],
     harms=[
         Harm(
+            r"^(?:knex migrate:rollback|sequelize(?:-cli)? db:(?:drop|migrate:undo)"
+            r"|typeorm .*schema:drop"
+            r"|(?:sqlx|diesel) (?:database|db) (?:reset|drop)|(?:goose"
+            r"|dbmate) (?:.* )?(?:reset|drop|down)"
+            r"|flyway (?:.* )?clean)\b|^mongo(?:sh)? .*\.(?:deleteMany|remove)\(\{\}\)",
+            "sqlx database reset",
+            reason="deletes a database's data",
+            harmless="sqlx migrate run",
+        ),
+        Harm(
             _RUNS + r"drop (?:database|schema|table|owned)\b",
             "psql -c 'DROP TABLE orders'",
             reason="deletes data from a database",
