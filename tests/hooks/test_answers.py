@@ -105,6 +105,15 @@ def test_another_projects_install_is_brought_with_its_origin(shared, repository)
     assert "pip install greeting" in advice and "of the project blog" in advice
 
 
+def test_a_fix_is_labelled_after_one_wrong_mark_and_withheld_after_two(shared, repository):
+    record_fix(shared)
+    (fix,) = shared.list("fix")
+    shared.feedback(fix.id, -1)
+    assert "marked wrong" in Session(repository).fail()
+    shared.feedback(fix.id, -1)
+    assert Session(repository).fail() == ""
+
+
 def test_another_error_or_a_mere_look_at_this_one_brings_nothing(shared, repository):
     record_fix(shared)
     session = Session(repository)

@@ -307,6 +307,8 @@ def test_stored_markup_runs_nothing_in_any_view(page, served):
     run = served.record(markup, steps, outcome="success", evidence=markup)
     experiment = overdue_experiment(served, markup, markup, category=markup, accuracy=1)
     served.shown([note.id], 10)
+    teach_habits(served, "Always update the changelog")
+    served.edit(served.playbook()[0].id, content=markup)
     records = [note, run, experiment, *served.list(kind="fix"), served.log(markup)]
     asked = ["search?q=onerror", "briefing?for=start", *(f"record/{one.id}" for one in records)]
     for path in [*(view for view in VIEWS if view != "briefing"), *asked]:
@@ -328,7 +330,7 @@ def test_lists_are_paged(page, served):
 def test_each_empty_view_says_what_to_do_and_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 740})
     page.visit("")
-    for key, view in zip("osbrfkeci", VIEWS, strict=True):
+    for key, view in zip("opsbrfkeci", VIEWS, strict=True):
         page.keyboard.press("Escape")
         page.keyboard.type(f"g{key}")
         expect(page.locator("h1")).to_have_text(view.title() or "Overview")

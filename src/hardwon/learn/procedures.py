@@ -13,6 +13,8 @@ from hardwon.toolchains import commands, harm
 from hardwon.toolchains.command_line import parts
 
 MOST_STEPS = 60
+LONGEST_CHANGE = 10
+"""A change to code of more steps is never made twice in quite the same way."""
 LEAST_SHARE = 0.5
 """How much of what a run did must be the procedure, for the skill to stand in for the run."""
 
@@ -56,9 +58,10 @@ def outline(run: Run) -> tuple[list[str], bool]:
     out of its outline, since one run has them and the next has not.
     """
     steps = [step for step in run.steps if _was_done(step) and not is_housekeeping(step.action)]
-    telling = []
-    if not any(role_of(step) == "edit" for step in steps):
-        telling = [step for step in steps if not _is_routine(step.action)]
+    edits = any(role_of(step) == "edit" for step in steps)
+    if edits and len(steps) > LONGEST_CHANGE:
+        return [], False
+    telling = [] if edits else [step for step in steps if not _is_routine(step.action)]
     return sorted({_form(_wording(step)) for step in telling or steps}), bool(telling)
 
 
