@@ -5,6 +5,7 @@ from pathlib import Path
 
 import needs
 import pytest
+from transcripts import Claude
 
 from hardwon import HardwonError, Memory
 from hardwon.context import open_context
@@ -121,3 +122,25 @@ def test_the_closest_is_found_among_more_vectors_than_are_compared(memory, monke
         assert memory.search(QUERY)[0].text == CAR
     latest = memory.write("The kitten would not eat its supper")
     assert memory.search("cat has no appetite")[0].id == latest.id
+
+
+def test_a_briefing_loads_the_model_only_if_that_could_change_it(store, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(semantic, "meaning_of", lambda _, prompt: asked.append(prompt))
+    with Memory(store, project="shop", semantic=True) as memory:
+        memory.ingest(Claude().task("Charge the flat battery of the delivery van").save(tmp_path))
+        assert memory.recall("charge the van's battery") and not memory.recall(QUERY)
+        memory.write(CAR)
+        assert memory.recall(CAR) and not memory.recall("commit and push")
+        assert not memory.recall(
+            "Translate the settings, basket, login, search and refund pages into French"
+        )
+        assert asked == []
+        memory.recall(QUERY)
+        assert asked == [QUERY]
+
+
+def test_a_short_prompt_finds_a_note_with_which_it_shares_no_word(memory):
+    note = memory.write("Buy an inexpensive automobile")
+    (hit,) = memory.recall("purchase a cheap car").hits
+    assert (hit.id, hit.matched) == (note.id, [])

@@ -57,6 +57,9 @@ _SENDER = (
     r"|\[[A-Z][a-z][^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\]"
 )
 _TRAILER = r"\n(?:\[message_id: [^\]\n]{1,80}\]\s*+\Z|Untrusted context \(metadata)"
+# Compiling those four patterns takes a twentieth of a prompt hook, so a prompt needs a sign of one.
+_NOTICE_OPENINGS = ("[", "System", "Read HEARTBEAT", "Pre-compaction", "A new session")
+_NOTICE_PARTS = (" hook feedback:", "```json", "[message_id: ", "Untrusted context")
 _ATTACHED = (
     r"(?im)^(?:(?:the )?user (?:has )?attached|attached files|attachments:)[^\n]{0,80}"
     r"((?:\n- [^\n]++)++)"
@@ -77,7 +80,7 @@ def remove(prompt: str) -> str:
         if rest == text:
             break
         text = rest
-    return re.split(_TRAILER, text, maxsplit=1)[0].strip()
+    return re.split(_TRAILER, text, maxsplit=1)[0].strip() if _may_hold_notice(text) else text
 
 
 def attachments(prompt: str) -> list[str]:
@@ -95,11 +98,17 @@ def is_wake_up(prompt: str) -> bool:
     return re.match(_WAKE_UP, prompt) is not None
 
 
+def _may_hold_notice(text: str) -> bool:
+    return text.startswith(_NOTICE_OPENINGS) or any(part in text for part in _NOTICE_PARTS)
+
+
 def _past_opening(text: str) -> str:
     """`text` without its first block or notice, if that is a host's."""
     if text.startswith(_SENT_OPENINGS):
         return ""
     if not text.startswith("<"):
+        if not _may_hold_notice(text):
+            return text
         if re.match(f"{_SENT_LINE}|{_WAKE_UP}", text):
             return ""
         sender = re.match(_SENDER, text)

@@ -15,6 +15,7 @@ from hardwon.learn.fixes import Course, actions, courses
 from hardwon.learn.fixes.course import Remedy
 from hardwon.learn.outcomes import role_of
 from hardwon.records import Run, Step
+from hardwon.records.run import ENDED_ON
 from hardwon.text.secrets import scrubbed_line
 from hardwon.toolchains import commands, failures, harm, symptoms
 
@@ -55,8 +56,18 @@ def _cures(run: Run, met: Sequence[Course]) -> Iterator[str]:
                 yield _quoted(course.proof, LESSON_CHARS)
         elif remedy.way == "correction":
             yield scrubbed_line(remedy.text, COMMAND_CHARS + ERROR_CHARS // 2)
-        elif remedy.way == "command" or (course.start < first_edit and run.outcome == "success"):
+        elif _may_recur(run, course, remedy) or (
+            course.start < first_edit and run.outcome == "success"
+        ):
             yield f"{_named(remedy)} cured: {scrubbed_line(course.error, ERROR_CHARS)}"
+
+
+def _may_recur(run: Run, course: Course, remedy: Remedy) -> bool:
+    """Whether a command cured more than a slip in new code, or the state of one folder."""
+    if remedy.way != "command" or _is_reported(run, course):
+        return remedy.way == "command"
+    is_slip = symptoms.topic(course.error) in ("lint", "format")
+    return not is_slip and not (run.folder and f" {run.folder}/" in remedy.text)
 
 
 def _traps(run: Run, met: Sequence[Course], *, is_short: bool) -> Iterator[str]:
@@ -72,7 +83,7 @@ def _traps(run: Run, met: Sequence[Course], *, is_short: bool) -> Iterator[str]:
             yield f"{_named(in_vain[-1])} did not cure: {error}"
         elif commands.check_kind(course.action) or harm.of_command(course.action):
             if is_final:
-                yield f"the failure that it ended on: {error}"
+                yield ENDED_ON + error
         elif (
             (course.remedy and course.remedy.way == "correction")
             or is_final

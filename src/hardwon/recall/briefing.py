@@ -7,12 +7,12 @@ from typing import Any
 
 from hardwon.context import Context
 from hardwon.recall import chores, entries, likely_files, relevant, search
-from hardwon.recall.choosing import Chooser
+from hardwon.recall.choosing import Chooser, is_echo
 from hardwon.recall.entries import Entry
 from hardwon.recall.hits import Hit
 from hardwon.recall.likely_files import Guess
 from hardwon.recall.match import Match
-from hardwon.recall.outdated import Outdated
+from hardwon.recall.outdated import Outdated, paths_in
 from hardwon.recall.ranking import Attempts
 from hardwon.records import Note, Record, Run, Value
 from hardwon.text import everyday, weights
@@ -83,7 +83,7 @@ def recall(
     if not counts or not top_k:
         return Briefing()
     asked = chores.asked(task, counts)
-    chosen = list(_habits(asked, playbook(), listener))[:HABITS_SHOWN] if asked else []
+    chosen = list(_habits(asked, counts, playbook(), listener))[:HABITS_SHOWN] if asked else []
     files: list[str] = []
     if not everyday.is_chatter(counts):
         found, groups = relevant.find(
@@ -92,20 +92,23 @@ def recall(
         outdated = Outdated(context, listener.may_hear)
         with db.snapshot():
             guess = Guess({})
-            if not asked:
+            if not asked and not chores.only_runs(task):
                 guess = likely_files.guess(task, found, listener.may_hear, outdated.is_gone)
             chooser = Chooser(found.keywords, guess.files, outdated, playbook, is_chore=bool(asked))
             chosen += chooser.entries(groups, top_k, listener.seen)
         if _is_worth_saying(guess, chosen, listener.files):
-            files = guess.files
+            files = _beside(guess.files, chosen)
     text, shown, files = entries.compose(chosen[:top_k], files, room)
     return Briefing(text=text, hits=[search.as_hit(entry.group) for entry in shown], files=files)
 
 
-def _habits(asked: set[str], lines: Sequence[Note], listener: Listener) -> Iterator[Entry]:
+def _habits(
+    asked: set[str], prompt: Collection[str], lines: Sequence[Note], listener: Listener
+) -> Iterator[Entry]:
     for note in lines:
         is_due = note.metadata["derived"] == "habit" and note.id not in listener.reminded
-        if is_due and (shared := asked & chores.named(terms(note.text))):
+        shared = asked & chores.named(terms(note.text))
+        if is_due and shared and not is_echo(note, prompt):
             match = Match(0, note.id, dict.fromkeys(shared, 1 / len(asked)), len(shared))
             yield Entry(group=Attempts([(match, note)]))
 
@@ -115,3 +118,11 @@ def _is_worth_saying(guess: Guess, chosen: Sequence[Entry], known: Collection[st
     shown = (entry.group.best for entry in chosen)
     vouched = any(isinstance(run, Run) and {*run.files} & {*guess.files[:1]} for run in shown)
     return guess.is_news(known) and (vouched or guess.is_good(known))
+
+
+def _beside(files: list[str], chosen: Sequence[Entry]) -> list[str]:
+    """Fewer files, if the runs that are shown name others."""
+    runs = ((run, entry) for entry in chosen if isinstance(run := entry.group.best, Run))
+    texts = (" ".join([entries.title(run), *dict(entry.lessons).values()]) for run, entry in runs)
+    others = {path for text in texts for path in paths_in(text)}.difference(files)
+    return files[: max(likely_files.MOST_FILES - len(others), 2)]

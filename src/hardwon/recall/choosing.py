@@ -2,29 +2,40 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
-from hardwon.recall import run_lessons
 from hardwon.recall.entries import Entry, title
 from hardwon.recall.excerpts import excerpt
 from hardwon.recall.keywords import Keywords
 from hardwon.recall.outdated import Outdated
 from hardwon.recall.ranking import Attempts, same_task, task_terms
-from hardwon.records import JournalLine, Note, Run, derived_id
+from hardwon.recall.run_lessons import (
+    CLOSE,
+    LOOSE,
+    SAME,
+    VERY_CLOSE,
+    Lessons,
+    is_bad_warning,
+    is_harmful,
+)
+from hardwon.records import JournalLine, Note, Record, Run, derived_id
 from hardwon.store import attempts, records
 from hardwon.store.database import Database
-from hardwon.text.terms import terms
+from hardwon.text.terms import STOP_WORDS, terms
 
 LEAST_SHARE = 0.4
 """Beside the best match, one with less than this share of its relevance only distracts."""
-CLOSE = 0.2
-"""The keyword cosine, over the telling terms of the two tasks alone, of a close match."""
-SAME = 0.5
+COSINES = (0.2, 0.3, 0.5)
+"""From these cosines of their telling terms, two tasks are close, very close and the same."""
 TASK_CHARS = 600
 ROUTINE = 3
 """From so many runs on, a task that changes nothing is one that needs no introduction."""
 GROUPS_WEIGHED = 10
+SPEAKERS = 3
+BARE_LINES = 2
+"""A run from a transcript that has no lesson is left out once so many runs are in."""
 
 
 class Chooser:
@@ -38,10 +49,12 @@ class Chooser:
         is_chore: bool,
     ) -> None:
         self._db = keywords.db
+        self._prompt = keywords.weights
         self._weights = keywords.telling
         self._likely_files = likely_files
         self._outdated = outdated
         self._playbook = cache(playbook)
+        self._lessons = Lessons(self._weights, self._playbook)
         self._is_chore = is_chore
 
     def entries(self, groups: list[Attempts], most: int, seen: Collection[str]) -> list[Entry]:
@@ -63,7 +76,7 @@ class Chooser:
         record = group.best
         if isinstance(record, Run):
             # If the best attempt is out of date, another may speak for the task.
-            led = (group.led_by(run) for _, run in group.members[:3] if isinstance(run, Run))
+            led = map(group.led_by, _speakers(group))
             found = []
             for entry in filter(None, map(self._run_entry, led)):
                 if not entry.outdated:
@@ -72,10 +85,11 @@ class Chooser:
             return found[0] if found and not record.is_captured else None
         derived = record.metadata.get("derived")
         if derived in ("check", "trap", "habit"):
-            is_told = derived != "check" and any(n.id == record.id for n in self._playbook())
-            return Entry(group=group) if is_told and not self._is_chore else None
+            if derived == "check" or self._is_chore or is_echo(record, self._prompt):
+                return None
+            return Entry(group=group) if record.id in (n.id for n in self._playbook()) else None
         text = excerpt(record.text, group.match.shared)
-        if derived and run_lessons.is_harmful(text):
+        if derived and (is_bad_warning if derived == "anti-pattern" else is_harmful)(text):
             return None
         return Entry(group=group, outdated=self._outdated.reason(text, record))
 
@@ -83,18 +97,16 @@ class Chooser:
         run, *others = [record for _, record in group.members if isinstance(record, Run)]
         if run.is_captured and self._is_chore:
             return None
-        closeness = self._closeness(group, run)
+        likeness = self._likeness(group, run)
         if 2 * sum(bool(attempt.files) for attempt in (run, *others)) > len(others):
             # Tasks can be worded alike and yet be about different code.
-            is_close = closeness >= CLOSE and not {*run.files[:3]}.isdisjoint(self._likely_files)
-            is_same, is_enough = False, is_close and self._likely_files[0] in run.files
+            agrees = not {*run.files[:3]}.isdisjoint(self._likely_files)
+            likeness = min(likeness, VERY_CLOSE if agrees else LOOSE)
+            is_enough = likeness >= CLOSE and self._likely_files[0] in run.files
         else:
-            is_close, is_same = closeness >= CLOSE, closeness >= SAME
-            is_enough = is_same and group.count < ROUTINE
+            is_enough = likeness == SAME and group.count < ROUTINE and len(self._weights) > 2
         lessons, outdated = [], ""
-        for label, text in run_lessons.of(
-            run, others, self._weights, is_close=is_close, is_same=is_same
-        ):
+        for label, text in self._lessons.of(run, others, likeness):
             if reason := self._outdated.reason(text, run):
                 outdated = reason
             if not reason or not run.is_captured:
@@ -108,10 +120,35 @@ class Chooser:
         outdated = outdated or self._outdated.reason(title(run), run)
         return Entry(group=group, lessons=lessons, outdated=outdated)
 
-    def _closeness(self, group: Attempts, run: Run) -> float:
+    def _likeness(self, group: Attempts, run: Run) -> int:
         """Much of a match may be manners ("can you take a look"), or lie in the run's details."""
         shared = self._weights.keys() & group.match.shared & set(terms(run.task[:TASK_CHARS]))
-        return sum(group.match.shared[term] for term in shared) if len(shared) > 1 else 0.0
+        cosine = sum(group.match.shared[term] for term in shared)
+        if len(shared) < 2:
+            return LOOSE
+        is_broad = len(shared) > 2 or 2 * len(shared) > len(self._weights)
+        return min(bisect(COSINES, cosine), SAME if is_broad else CLOSE)
+
+
+def _speakers(group: Attempts) -> list[Run]:
+    """The attempts that may speak for a task, in order.
+
+    The latest way that worked overtakes an earlier, smoother one, unless feedback says otherwise.
+    """
+    runs = [record for _, record in group.members if isinstance(record, Run)]
+    worked = [run for run in runs if run.outcome == "success" and run.success_pattern]
+    unrated = [run for run in worked if run.q == run.reward and not run.wrong]
+    if runs[0] in unrated:
+        latest = max(unrated, key=lambda run: run.created)
+        runs.sort(key=lambda run: run is not latest)
+    return runs[:SPEAKERS]
+
+
+def is_echo(line: Record, prompt: Collection[str]) -> bool:
+    """Whether a line of the playbook says hardly more than the prompt does."""
+    own = set(terms(line.text)) - STOP_WORDS
+    is_rule = line.text.lower().startswith(("never", "don't", "do not", "no ", "avoid"))
+    return not is_rule and 4 * len(own.difference(prompt)) <= len(own)
 
 
 def _adds(entry: Entry, chosen: Sequence[Entry]) -> bool:
@@ -124,7 +161,7 @@ def _adds(entry: Entry, chosen: Sequence[Entry]) -> bool:
         return True
     if entry.lessons:
         return not {*entry.lessons} <= {lesson for other in chosen for lesson in other.lessons}
-    return sum(isinstance(other.group.best, Run) for other in chosen) < 2
+    return sum(isinstance(other.group.best, Run) for other in chosen) < BARE_LINES
 
 
 def _newer_first(chosen: list[Entry]) -> list[Entry]:

@@ -15,14 +15,14 @@ LONGEST = 16
 """A prompt with more terms than this asks for something else as well."""
 
 _CHORES = frozenset("commit push pr pull rebas merg branch amend squash review".split())
-_DETAILS = """afterwards base call conflict dev develop diff draft fresh gh git github group latest
-local logical main master meaningful message origin prepare raise read ready remote request resolve
-separate ship split stage switch title"""
+_DETAILS = """address afterwards base call comment conflict dev develop diff draft fresh gh git
+github group latest local logical main master meaningful message origin prepare raise read ready
+remote request resolve respond separate ship short split stage switch title"""
 _REVIEW = (
-    r"(?:\S++\s++){0,4}?\S{0,20}?review(?:\s*+$|\s++(?:https?:"
-    r"|(?:(?:the|this|my|our|all|code|current|latest|local|staged|uncommitted) ){0,3}"
-    r"(?:changes|branch|pr\b|pull request|diff|commits?\b)))"
+    r"(?:\S++\s++){0,4}?\S{0,20}?review(?:\s*+$|\s++(?:https?:|(?:[\w-]++ ){0,3}?"
+    r"(?:changes?|branch|pr|pull request|diff|commits?)\b))"
 )
+_RUNNING = r"(?i)(?:(?:please|can you|now) )?(?:re-?)?run(?: \S++){1,4}\s*+"
 # A branch's name, a link or a commit's message says nothing of whether this is a chore.
 _NAMES = r"""\S*/\S++|"[^"]*+"|`[^`]*+`|\b(?:called|named) \S++"""
 
@@ -41,7 +41,9 @@ def asked(prompt: str, found: Collection[str]) -> set[str]:
     own = {term for term in terms(re.sub(_NAMES, " ", prompt[:400])) if not is_stop(term)}
     chores = named(own)
     other = own - _CHORES - everyday.generic() - everyday.chatter() - set(terms(_DETAILS))
-    return chores if len(own) <= LONGEST and len(other) < len(chores) else set()
+    if len(own) > LONGEST or len(other) >= len(chores):
+        return set()
+    return chores - {"commit"} if "squash" in chores else chores
 
 
 def named(text: Collection[str]) -> set[str]:
@@ -50,3 +52,8 @@ def named(text: Collection[str]) -> set[str]:
     if "prs" in text or {"pull", "request"}.issubset(text):
         return found - {"pull"} | {"pr"}
     return found
+
+
+def only_runs(prompt: str) -> bool:
+    """Whether the prompt asks to run something and no more, as in "run `make lint`"."""
+    return "run" in prompt[:20].lower() and re.fullmatch(_RUNNING, prompt[:200]) is not None

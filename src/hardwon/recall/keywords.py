@@ -86,10 +86,10 @@ class Keywords:
         asked = {term: weight / index.FULL_WEIGHT for term, weight in self.weights.items()}
         matches = []
         for number, id, text, weights in index.documents(self.db, numbers, self.only):
-            own = text.split(" ")
-            if any(facet.isdisjoint(own) for facet in self._facets):
+            own = dict(zip(text.split(" "), weights, strict=False))
+            if any(own.keys().isdisjoint(facet) for facet in self._facets):
                 continue
-            shared = {term: asked[term] * weights[own.index(term)] for term in asked.keys() & own}
+            shared = {term: asked[term] * own[term] for term in asked.keys() & own.keys()}
             subjects = self._subjects.intersection(shared)
             evidence = math.fsum(map(self.rarity.__getitem__, subjects))
             if 1 < len(subjects) == len(self._subjects):

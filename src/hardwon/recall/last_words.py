@@ -7,49 +7,68 @@ from collections.abc import Iterator
 
 LEAST_WORDS = 6
 
-_DIAGNOSIS = (
-    r"(?:the )?(?:real |actual |underlying )?(?:root cause|cause|problem|issue|bug|culprit)"
-    r"(?::| was\b| is that\b)|root cause is\b"
-)
-_REASON = (
-    r"\b(?:because|caused by|due to|turn(?:s|ed) out"
-    r"|(?:does|did|will|would|wo) ?n[o']t (?:help|work)|decided|chose|renamed"
-    r"|on purpose|by design|intentional(?:ly)?|deliberately)\b"
+_FAULTS = ("root cause", "cause", "problem", "issue", "bug", "culprit")
+_DIAGNOSES = tuple(fault + link for fault in _FAULTS for link in (":", " was ", " is that "))
+_REASONS = (
+    *("because", "caused by", "due to", "turns out", "turned out", "root cause is "),
+    *("not help", "n't help", "not work", "n't work"),
+    *("decided", "chose ", "renamed", "on purpose", "by design", "intentional", "deliberately"),
 )
 # What was true at that moment, what is only expected, and what speaks to the user of that day.
 _PASSING = (
-    r"\b(?:pass(?:es|ing)?(?=\W*+$| now|,| and)|tests? pass\w*+|green|committed|pushed|unpushed"
-    r"|up[- ]to[- ]date|working (?:tree|copy)|uncommitted|untracked|(?:this|the|your) (?:branch|pr)"
+    r"\b(?:pass(?:es|ing)?(?=\W*+$| now|,| and)|tests? (?:pass|fail)\w*+|green|committed|pushed"
+    r"|up[- ]to[- ]date|working (?:tree|copy)|uncommitted|untracked|(?:this|the) (?:branch|pr)"
     r"|right now|currently|for now|yet|still|today|pre-existing|unrelated|sandbox"
     r"|you|your|let me|i'll|will|probably|might|[0-9a-f]{7,40}+)\b|\?\W*+$"
 )
-# Such a sentence cannot be understood without the one before.
-_DEPENDENT = r"(?:that|this|these|those|it|they|if|so|but|also|otherwise|however|both)\b"
+# A sentence that opens so cannot be understood without the one before.
+_DEPENDENT = frozenset(
+    "that this these those it they if so but also otherwise however both".split()
+)
 
 
-def lessons(conclusion: str) -> Iterator[tuple[str, bool]]:
-    """Each sentence that may outlast its session, and whether it names the task's cause.
+def reasons(conclusion: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence that gives a reason, and whether it names the cause of the task's fault.
 
-    >>> list(lessons("Done.\\nRoot cause:\\nThe cache key left out the locale. All 12 tests pass."))
+    >>> list(reasons("Done.\\nRoot cause:\\nThe cache key left out the locale. I added it."))
     [('Root cause: The cache key left out the locale.', True)]
     """
+    everything = _folded(conclusion)
+    if not any(cue in everything for cue in (*_DIAGNOSES, *_REASONS)):
+        return
     for sentence in _sentences(conclusion):
-        lower = sentence.lower().replace("’", "'")
-        is_diagnosis = re.match(_DIAGNOSIS, lower) is not None
-        if not is_diagnosis and (not re.search(_REASON, lower) or re.match(_DEPENDENT, lower)):
+        lower = _folded(sentence)
+        words = lower.split()
+        if len(words) < LEAST_WORDS or lower.endswith((":", "…")) or lower.count("`") % 2:
             continue
-        is_whole = not sentence.endswith((":", "…")) and sentence.count("`") % 2 == 0
-        if is_whole and len(sentence.split()) >= LEAST_WORDS and not re.search(_PASSING, lower):
-            yield sentence, is_diagnosis
+        if lower.removeprefix("the ").removeprefix("real ").startswith(_DIAGNOSES):
+            yield sentence, True
+        elif words[0].rstrip(",") not in _DEPENDENT and any(cue in lower for cue in _REASONS):
+            yield sentence, False
+
+
+def is_passing(sentence: str) -> bool:
+    """Whether a sentence tells of a state that has surely changed since.
+
+    >>> is_passing("Nothing to push, because main is up to date."), is_passing("Ids are signed.")
+    (True, False)
+    """
+    return re.search(_PASSING, _folded(sentence)) is not None
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("’", "'")
 
 
 def _sentences(text: str) -> Iterator[str]:
     """Prose only. A short heading such as ``Root cause:`` opens the sentence below it."""
     heading = ""
     for line in "".join(text.split("```")[::2]).splitlines():
-        line = re.sub(r"^\s*+(?:[-*•]|\d{1,2}[.)])\s", "", line).strip()
+        mark, _, rest = line.strip().partition(" ")
+        is_item = mark in ("-", "*", "•") or (mark[:-1].isdigit() and mark[-1] in ".)")
+        line = (rest if is_item else line).strip()
         if line.endswith(":") and len(line.split()) <= 3:
             heading = f"{line} "
         elif line and not line.startswith("|"):
-            yield from re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`])", heading + line)
+            yield from re.split(r"(?<=[.!?])(?<!\.[ge]\.) (?=[A-Z`])", heading + line)
             heading = ""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from hardwon.recall.search import Found
 from hardwon.records import Record, Run
@@ -27,14 +27,17 @@ OLD_SHARE = 0.3
 DOUBT = 0.05
 """The vote for no earlier task's being alike. A run votes with the square of its relevance."""
 
+EDITS_READ = 30
+"""Of so many of those runs, the edits are searched for the task's weightiest terms."""
 SOUGHT_TERMS = 12
-EDITS_SHARE = 1 / 3
+EVEN_ODDS = 4.5
+"""The evidence at which a file is as likely to be edited as not."""
 
 MOST_FILES = 4
-LEAST_CHANCE = 0.025
+LEAST_CHANCE = 0.05
 NAMED_SHARE = 0.3
 """A file that the task names is likely, and yet hardly news."""
-ENOUGH = 0.2
+ENOUGH = 0.25
 """The files' chances must add up to this, for naming them to be worth the tokens."""
 
 
@@ -61,7 +64,7 @@ def guess(
     allow: Callable[[Record], bool],
     is_gone: Callable[[str, Run], bool],
 ) -> Guess:
-    """Add up five kinds of evidence for each file, each from 0 to about 1.
+    """Weigh five kinds of evidence for each file, each from 0 to about 1.
 
     Like tasks changed it; it changed lately; its name is like the task; the task names it; and its
     edits hold the task's terms.
@@ -82,20 +85,20 @@ def guess(
     runs = [*(run for _, run in nearest), *latest]
     edited_in = {file: run for run in runs[::-1] for file in _own_files(run)}
     named = {file for file in edited_in if "." in (name := _name(file)) and name in task}
+    edits = _by_edits(db, runs[:EDITS_READ], weights)
+    # The weights are rounded from a logistic regression on real histories.
     evidence = {
-        file: math.sqrt(alike[file]) + math.sqrt(lately[file]) + _by_name(file, weights)
+        file: 3 * math.sqrt(alike[file])
+        + 2 * math.sqrt(lately[file])
+        + 3 * _by_name(file, weights)
+        + (2.5 if file in named else 0)
+        + 1.5 * edits[file]
         for file in edited_in
     }
-    for file in named:
-        evidence[file] += 1
-    for file, more in _by_edits(db, runs[: len(nearest) + LATEST // 3], weights):
-        if file in evidence:
-            evidence[file] += EDITS_SHARE * more
 
     chances: dict[str, float] = {}
     for file in sorted(evidence, key=lambda file: (-evidence[file], file)):
-        # On real histories, about this share of the files with such evidence was then edited.
-        chance = 1 / (1 + math.exp(5 - 3 * evidence[file]))
+        chance = 1 / (1 + math.exp(EVEN_ODDS - evidence[file]))
         if len(chances) == MOST_FILES or chance < LEAST_CHANCE:
             break
         if not (file in named and named & chances.keys()) and not is_gone(file, edited_in[file]):
@@ -137,15 +140,16 @@ def _by_name(file: str, weights: Mapping[str, float]) -> float:
     return sum(weights.get(term, 0) for term in own) / math.sqrt(len(own) or 1)
 
 
-def _by_edits(
-    db: Database, runs: Sequence[Run], weights: Mapping[str, float]
-) -> Iterator[tuple[str, float]]:
+def _by_edits(db: Database, runs: Sequence[Run], weights: Mapping[str, float]) -> dict[str, float]:
     """A term of the task counts for the files whose edits held it, the more so the fewer."""
     edits = steps.changes(db, {run.id for run in runs if run.files})
     texts = {file: text.lower() for file, text in edits.items()}
+    found: dict[str, float] = defaultdict(float)
     for term, weight in list(weights.items())[:SOUGHT_TERMS]:
         holding = [file for file, text in texts.items() if term in text]
-        yield from ((file, weight / math.sqrt(len(holding))) for file in holding)
+        for file in holding:
+            found[file] += weight / math.sqrt(len(holding))
+    return found
 
 
 def _name(file: str) -> str:

@@ -50,10 +50,11 @@ class Outdated:
     def reason(self, text: str, record: Record) -> str:
         """Why a text of this record no longer holds, as in ``src/cart.py is gone``; or empty."""
         edited = [file for file in record.files if file in text] if isinstance(record, Run) else []
-        for path in (*edited, *(re.findall(_PATH, text) if "/" in text else ())):
+        for path in (*edited, *paths_in(text)):
             if self.is_gone(path, record):
                 return f"{path} is gone"
-        names = list(dict.fromkeys(re.findall(_NAME, text)))[:NAMES_CHECKED]
+        found = re.findall(_NAME, text) if any(mark in text for mark in ("--", "_", "`")) else []
+        names = list(dict.fromkeys(found))[:NAMES_CHECKED]
         later = self._later_runs(names, record) if names else []
         for name in names:
             said = (keeps for run in later for keeps in _keeps(run, name))
@@ -77,6 +78,15 @@ class Outdated:
         done = steps.read(db, [run.id for run in runs])
         later = [run.replace(steps=done[run.id]) for run in runs if isinstance(run, Run)]
         return sorted(later, key=lambda run: run.created, reverse=True)
+
+
+def paths_in(text: str) -> list[str]:
+    """The relative paths of files in a text.
+
+    >>> paths_in("see ./src/cart.py and/or https://example.com/a.html, not /etc/app.conf")
+    ['src/cart.py']
+    """
+    return re.findall(_PATH, text) if "/" in text else []
 
 
 def _keeps(run: Run, name: str) -> Iterator[bool]:

@@ -16,7 +16,7 @@ from hardwon.recall.ranking import Attempts, rank
 from hardwon.records import Record, Run
 from hardwon.store import records
 
-SHORT_PROMPT = 8
+SHORT_PROMPT = 6
 """With so few telling terms, a prompt may mean a record and yet share no word with it."""
 SAMPLED = {("note", "experiment", "journal"): 100, ("run",): 10}
 """How many of the latest records show whether a project has any that were chosen."""
@@ -60,7 +60,7 @@ def _is_in_doubt(context: Context, found: search.Found) -> bool:
     chosen = [match for match in found.matches if _is_chosen(found.records[match.id])]
     if any(match.is_borderline() for match in chosen):
         return True
-    if len(found.keywords.telling) > SHORT_PROMPT or any(map(Match.is_relevant, chosen)):
+    if len(found.keywords.telling) > SHORT_PROMPT or any(map(Match.is_relevant, found.matches)):
         return False
     latest = (records.find(context.db, context.only(kinds=k), most) for k, most in SAMPLED.items())
     return any(_is_chosen(record) for sample in latest for record in sample)

@@ -6,41 +6,79 @@ whatever happened on the way, so a lesson from one has to be about the new task 
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from hardwon.records import Run
+from hardwon.records import Note, Run
+from hardwon.records.run import ENDED_ON
 from hardwon.text.terms import terms
 
-ABOUT_THE_TASK = 0.5
-"""The share of a task's weight, as a cosine, that a lesson must hold to apply by itself."""
+# How alike two tasks are.
+LOOSE, CLOSE, VERY_CLOSE, SAME = range(4)
+
+NEEDED = {LOOSE: (3, 0.5), CLOSE: (2, 0.3), VERY_CLOSE: (1, 0), SAME: (0, 0)}
+"""How many of the new task's words a lesson must hold, and their share of it as a cosine."""
 
 
-def of(
-    run: Run, others: Sequence[Run], weights: Mapping[str, float], *, is_close: bool, is_same: bool
-) -> Iterator[tuple[str, str]]:
-    """Each label and lesson, the most useful first. `others` are attempts at the run's task.
+class Lessons:
+    def __init__(
+        self, weights: Mapping[str, float], playbook: Callable[[], Sequence[Note]]
+    ) -> None:
+        """`weights` are those of the new task's telling terms."""
+        self._weights = weights
+        self._playbook = playbook
 
-    `weights` are those of the new task's telling terms. It `is_close` to the run's task, or even
-    `is_same`.
-    """
-    if worked := run.success_pattern:
-        is_cure = is_close and not worked.startswith("Editing ") and _is_cure(worked)
-        applies = (
-            is_same or is_cure or _is_given(run, "success_pattern") or _is_about(worked, weights)
-        )
-        if applies and not is_harmful(worked):
+    def of(self, run: Run, others: Sequence[Run], likeness: int) -> Iterator[tuple[str, str]]:
+        """Each label and lesson, the most useful first. `others` are attempts at the run's task."""
+        worked = run.success_pattern
+        if worked and not self._is_idle(run, worked, likeness) and not is_harmful(worked):
             yield "Worked", worked
-    for attempt in (run, *others):
-        if not (avoid := attempt.failure_pattern):
-            continue
-        is_dead_end = is_same or (is_close and attempt.outcome == "failure")
-        applies = is_dead_end or _is_given(attempt, "failure_pattern") or _is_about(avoid, weights)
-        if applies and ("failure_pattern" in attempt.stated or not _is_bad_warning(avoid)):
-            yield "Avoid", avoid
-            break
-    if said := _said(run, weights, is_close=is_close):
-        yield "Said", said
+        for attempt in (run, *others):
+            avoid = attempt.failure_pattern or ""
+            if not avoid or not (_is_given(attempt, "failure") or self._applies(avoid, likeness)):
+                continue
+            if "failure_pattern" in attempt.stated or not is_bad_warning(avoid):
+                error = avoid.removeprefix(ENDED_ON)
+                yield ("Avoid", avoid) if error == avoid else ("Ended on", error)
+                break
+        if said := self._said(run, likeness):
+            yield "Said", said
+
+    def _is_idle(self, run: Run, worked: str, likeness: int) -> bool:
+        """A very close task may meet the same obstacle, unless the playbook has told of that."""
+        if _is_given(run, "success") or self._applies(worked, likeness):
+            return False
+        cure = re.match(r"(?:Add |Replace |Leave out )?`([^`]++)`.*(?: cured: |, as in: )", worked)
+        if likeness < VERY_CLOSE or not cure:
+            return True
+        traps = (note.text for note in self._playbook() if note.metadata["derived"] == "trap")
+        return any(f"`{cure[1]}" in trap for trap in traps)
+
+    def _said(self, run: Run, likeness: int) -> str:
+        """The one sentence of the last words that bears most on the new task."""
+        if not run.conclusion:
+            return ""
+        from hardwon.recall import last_words
+
+        found = []
+        for sentence, is_diagnosis in last_words.reasons(run.conclusion):
+            # After a follow-up, the last words may answer that and not the task.
+            answers = likeness >= VERY_CLOSE and is_diagnosis and not run.followups
+            if answers or self._applies(sentence, min(likeness, VERY_CLOSE)):
+                found.append((is_diagnosis, math.hypot(*self._shared(sentence)), sentence))
+        best_first = (sentence for *_, sentence in sorted(found, reverse=True))
+        return next((s for s in best_first if not (last_words.is_passing(s) or is_harmful(s))), "")
+
+    def _applies(self, lesson: str, likeness: int) -> bool:
+        shared, (count, share) = self._shared(lesson), NEEDED[likeness]
+        return len(shared) >= count and math.hypot(*shared) >= share
+
+    def _shared(self, text: str) -> list[float]:
+        """The weight in the task of each word that the two share. A path counts as one word."""
+        each = (self._weights.keys() & terms(word) for word in text.split())
+        best = {max(sorted(shared), key=self._weights.__getitem__) for shared in each if shared}
+        return [self._weights[term] for term in sorted(best)]
 
 
 def is_harmful(text: str) -> bool:
@@ -59,7 +97,7 @@ def is_harmful(text: str) -> bool:
     return False
 
 
-def _is_bad_warning(avoid: str) -> bool:
+def is_bad_warning(avoid: str) -> bool:
     """The first release warned of any command that had failed, the project's checks too."""
     from hardwon.toolchains import commands
 
@@ -67,35 +105,5 @@ def _is_bad_warning(avoid: str) -> bool:
     return any(commands.check_kind(action.rstrip("…")) for action in blamed) or is_harmful(avoid)
 
 
-def _is_cure(worked: str) -> bool:
-    return " cured: " in worked or ", as in: " in worked
-
-
-def _is_given(run: Run, field: str) -> bool:
-    return field in run.stated or not run.is_captured
-
-
-def _is_about(lesson: str, weights: Mapping[str, float]) -> bool:
-    shared = weights.keys() & terms(lesson)
-    return len(shared) > 1 and _share(shared, weights) >= ABOUT_THE_TASK
-
-
-def _share(shared: set[str], weights: Mapping[str, float]) -> float:
-    return float(sum(weights[term] ** 2 for term in shared) ** 0.5)
-
-
-def _said(run: Run, weights: Mapping[str, float], *, is_close: bool) -> str:
-    """The one sentence of the last words that bears most on the new task."""
-    if not run.conclusion:
-        return ""
-    from hardwon.recall import last_words
-
-    found = []
-    for sentence, is_diagnosis in last_words.lessons(run.conclusion):
-        shared = weights.keys() & terms(sentence)
-        # After a follow-up, the last words may answer that and not the task.
-        answers = bool(shared) or (is_diagnosis and not run.followups)
-        if (is_close and answers) or _is_about(sentence, weights):
-            found.append((is_diagnosis, _share(shared, weights), sentence))
-    best_first = (sentence for *_, sentence in sorted(found, reverse=True))
-    return next((sentence for sentence in best_first if not is_harmful(sentence)), "")
+def _is_given(run: Run, side: str) -> bool:
+    return f"{side}_pattern" in run.stated or not run.is_captured

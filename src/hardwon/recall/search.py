@@ -20,6 +20,7 @@ from hardwon.text import markers, weights
 
 CANDIDATES = 100
 """How many records are scored exactly, unless too few of them are let in."""
+CANDIDATES_OF_A_PROMPT = 60
 SMALL_STORE = 50_000
 RANKED = 50
 """How many of the most relevant records are loaded, grouped and ordered by utility."""
@@ -97,8 +98,10 @@ def gather(
     found = Found(keywords)
     most = max(wanted, RANKED)
     # Where a search is quick anyway, and no prompt waits for it, it can be more thorough.
-    is_thorough = admit is None and keywords.total < SMALL_STORE
-    size = max(2 * wanted, 2 * CANDIDATES if is_thorough else CANDIDATES)
+    size = CANDIDATES_OF_A_PROMPT if nearest else CANDIDATES
+    if admit is None and keywords.total < SMALL_STORE:
+        size *= 2
+    size = max(2 * wanted, size)
     for batch in _candidates(keywords, meaning, size):
         batch.sort(key=lambda match: (-match.relevance, -match.number))
         free = max(nearest - len(found.matches), 0)

@@ -19,6 +19,8 @@ REPORTED = "record"
 """The `source` of a run that a program reported whole."""
 CHECKPOINTED = "run"
 """The `source` of a run that a program started and finished."""
+ENDED_ON = "the failure that it ended on: "
+"""How a `failure_pattern` opens that has an error, and no command to blame for it."""
 
 
 class Step(Value):

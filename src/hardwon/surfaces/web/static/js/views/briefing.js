@@ -68,7 +68,7 @@ async function forPrompt(task, project) {
   ]);
   const chosen = new Set(found.hits.map((hit) => hit.id));
   const near = hits
-    .filter((hit) => !chosen.has(hit.id) && !["fix", "journal"].includes(hit.kind))
+    .filter((hit) => !chosen.has(hit.id) && hit.kind !== "fix")
     .slice(0, NEAR);
   const silence = empty(
     "The agent would be told nothing",
