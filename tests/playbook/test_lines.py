@@ -208,3 +208,31 @@ def test_to_name_a_command_is_not_to_warn_of_its_trap(history, clone):
 @pytest.mark.parametrize("name", ["habits", "quotes", "typed", "wishes"])
 def test_the_examples_in_docstrings(name):
     assert doctest.testmod(importlib.import_module(f"hardwon.learn.playbook.{name}")).failed == 0
+
+
+def test_a_line_stays_forgotten_when_its_project_gets_a_remote(history, clone):
+    history.memory = history.memory.using(project="*")
+
+    def work():
+        sessions = [history.session(folder=clone) for _ in range(2)]
+        history.add(*(one.run("make test", "ok").run("make lint", "ok") for one in sessions))
+        return history.memory.using(project=str(clone))
+
+    before = work()
+    before.forget(before.playbook()[0].id)
+    subprocess.run(["git", "remote", "add", "origin", "git@example.com:acme/work"], check=True)
+    after = work()
+    assert after.project != before.project
+    assert [(line.text, line.sessions) for line in after.playbook()] == [("Lint: `make lint`", 4)]
+
+
+def test_an_archive_and_a_workspace_bring_no_second_playbook(history, tmp_path):
+    teach(history)
+    memory, expected = history.memory, state(history.memory)
+    memory.export(tmp_path / "all.jsonl")
+    with Memory(tmp_path / "other.db", project="shop") as other:
+        other.import_(tmp_path / "all.jsonl")
+        assert state(other) == expected
+    memory.export_markdown(tmp_path / "notes")
+    memory.import_(tmp_path / "notes")
+    assert state(memory) == expected

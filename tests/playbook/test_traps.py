@@ -240,3 +240,14 @@ def test_cures_in_other_toolchains(history, failed, error, then, told):
     history.run((failed, error), *then, times=3)
     (line,) = history.lines("trap")
     assert told in line and "left-pad" not in line
+
+
+def test_a_strict_compilers_rule_but_not_its_everyday_errors(history):
+    output = (
+        "a.py:3: error: Function is missing a type annotation  [no-untyped-def]\n"
+        'a.py:9: error: Name "total" is not defined  [name-defined]'
+    )
+    history.run(("mypy .", output), "mypy .", times=4)
+    assert history.lines("trap") == [
+        "Obey compiler rule `no-untyped-def` (Function is missing a type annotation)"
+    ]

@@ -14,7 +14,7 @@ from hardwon import clock
 from hardwon.learn.playbook import checks, habits, lines, mishaps, traps, usage, wishes
 from hardwon.learn.playbook.drafts import Draft, Sighting
 from hardwon.records import Note, Record, Run, derived_id
-from hardwon.store import attempts, derived, records
+from hardwon.store import attempts, derived, projects, records
 from hardwon.store import playbook as tables
 from hardwon.store.database import Database, Row
 from hardwon.store.filters import Filter
@@ -76,7 +76,7 @@ def review(db: Database, touched: Collection[str]) -> None:
     due: dict[str, tuple[Note, str | None]] = {}
     for topic in sorted(topics):
         project, drafts = _drafts(db, topic)
-        for draft in drafts:
+        for draft in _unforgotten(db, _kind(topic), project, drafts):
             note = _note(db, topic, project, draft)
             watched = _topic("pass", project, draft.watches) if draft.watches else None
             if watched and watched not in passed:
@@ -124,6 +124,14 @@ def _drafts(db: Database, topic: str) -> tuple[str | None, list[Draft]]:
         alike = [pair for row in rows for pair in row["alike"]]
         return project, habits.drafts(seen, alike, partial(_claimed, db, project))
     return project, checks.drafts(seen) if kind == "check" else traps.drafts(seen)
+
+
+def _unforgotten(db: Database, kind: str, project: str | None, drafts: list[Draft]) -> list[Draft]:
+    """The drafts, less those that were forgotten while the project had another name."""
+    names = projects.names_of(db, project) if project and drafts else []
+    ids = {derived_id(kind, name, one.subject): one.subject for name in names for one in drafts}
+    gone = {ids[id] for id in records.forgotten(db, ids)} if ids else set()
+    return [draft for draft in drafts if draft.subject not in gone]
 
 
 def _claimed(db: Database, project: str | None, subjects: Iterable[str]) -> set[str]:

@@ -28,6 +28,10 @@ _OUTSIDE_THE_CODE = ("usage", "environment", "unreachable")
 _MUST_WORK = (*commands.CHECKS, "install")
 _HOOK_LABEL = r"(?i)^.{0,60}?\bhook\b[^:]{0,30}: (?:\[[^]]*+\]: )?"
 _NEEDS_APPROVAL = r"(?i)approv|requested permission"
+_SLIP = (
+    r"(?i)not (?:defined|found|exist)|undefined|undeclared|unresolved|unknown|cannot find|has no "
+    r"|\bno \w++ named|incompatible|mismatch|expected"
+)
 _NO_SUCH_TOOL = r"(?i)\bunknown\b|not found|no such|not available|does not exist|is disabled"
 
 
@@ -87,7 +91,8 @@ def _false_alarm(step: Step) -> Found:
 def _failure(run: Run, step: Step, uses: Sequence[Use], place: int | None) -> Found:
     """`place` is the step's among `uses`, if it is one."""
     if step.role == "other":
-        call, error = usage.call(step), failures.cause(step.output)
+        error = failures.cause(step.output)
+        call = step.tool if step.tool and error.endswith(f" {step.tool}") else usage.call(step)
         if re.search(_NO_SUCH_TOOL, error) and call.rpartition(" ")[2] in error:
             yield f"tool {call}", {"form": "tool", "heads": [call], "error": quotes.error(error)}
     # A host's own editor or viewer that complains teaches nothing.
@@ -112,10 +117,14 @@ def _failure(run: Run, step: Step, uses: Sequence[Use], place: int | None) -> Fo
 
 def _broken_rules(step: Step) -> Found:
     for _, line in failures.error_lines(step.output)[:MOST_LINES]:
-        if symptoms.topic(line) == "lint" and (rule := symptoms.code(line)):
+        topic, rule = symptoms.topic(line), symptoms.code(line)
+        if not rule or topic not in ("lint", "compile"):
+            continue
+        # A strict compiler has rules too. A wrong name or type is a slip, and none of them.
+        if topic == "lint" or not (re.search(_SLIP, line) or symptoms.is_vague(line)):
             heads = [usage.head(part) for part in cures.suspects(step, line)]
             seen = {"form": "rule", "rule": rule, "error": quotes.complaint(line, rule)}
-            yield f"rule {rule}", seen | {"heads": heads[:3]}
+            yield f"rule {rule}", seen | {"heads": heads[:3], "topic": topic}
 
 
 def _obstacle(run: Run, failure: Use, error: str, later: Sequence[Use]) -> Found:

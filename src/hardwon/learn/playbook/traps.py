@@ -73,10 +73,12 @@ def _word_hook(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
 
 
 def _word_rule(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
-    if draft.sessions < LEAST_SESSIONS:
+    is_lint = seen[0].data["topic"] == "lint"
+    if draft.sessions < (LEAST_SESSIONS if is_lint else LEAST_SESSIONS + 1):
         return None
     complaint = quotes.usual([one.data["error"] for one in seen])
-    text = f"Obey lint rule `{seen[0].data['rule']}`" + (f" ({complaint})" if complaint else "")
+    text = f"Obey {'lint' if is_lint else 'compiler'} rule `{seen[0].data['rule']}`"
+    text += f" ({complaint})" if complaint else ""
     return draft.replace(text=text, patience=OCCASIONAL)
 
 

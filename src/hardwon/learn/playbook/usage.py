@@ -55,7 +55,8 @@ def passes(run: Run, used: Sequence[Use]) -> set[str]:
     A command that passes with settings of its own, or after an install or a formatter, may only
     show that a trap was heeded.
     """
-    found = {call(step) for step in run.steps if step.role == "other" and step.passed}
+    calls = [step for step in run.steps if step.role == "other" and step.passed]
+    found = {name for step in calls for name in (call(step), step.tool) if name}
     is_prepared = False
     for use in used:
         is_unaided = use.step.passed and not _is_aided(use.step.action)
