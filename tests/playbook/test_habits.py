@@ -238,3 +238,21 @@ def test_embeddings_join_what_shares_too_few_words(history):
         (line,) = memory.playbook()
     assert line.sessions == 3 and "version" in line.text
     assert history.lines("habit") == [line.text], "a reader without a model has it too"
+
+
+def test_rules_that_share_words_each_have_their_line(history):
+    rules = [
+        "Always run the tests before a commit",
+        "Always run the linter before a commit",
+        "Never use mocks in tests",
+        "Never leave prints in tests",
+        "Always write tests as tables",
+    ]
+    history.say(*rules, *["and add a test"] * 4)
+    told = {line.text: line.sessions for line in history.memory.playbook()}
+    assert told == dict.fromkeys(rules, 1) | {"add a test": 4}
+
+
+def test_a_safeguard_outlives_a_moments_impatience(history):
+    history.say("Always run the tests", "no, don't run the tests")
+    assert history.lines("habit") == ["Always run the tests"]

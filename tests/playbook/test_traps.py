@@ -116,6 +116,7 @@ def test_a_folder_that_is_not_where_the_agent_thinks(history):
         ("git pull", "error: Your local changes would be overwritten", "git reset --hard"),
         ("make test", NO_SERVER, "sudo rm -rf /var/lib/db"),
         ("make test", NO_SERVER, "docker compose down -v"),
+        ("make test", "PermissionError: [Errno 13] Permission denied", "sudo make test"),
         ("git commit -m x", "error: hook declined", "git commit --no-verify -m x"),
         ("pytest", "RuntimeError: the payment sandbox is down", "pytest --ignore=tests/pay"),
         ("pytest", "RuntimeError: the payment sandbox is down", "python -m unittest tests.tax"),
@@ -124,7 +125,9 @@ def test_a_folder_that_is_not_where_the_agent_thinks(history):
 def test_what_does_harm_or_checks_less_is_never_the_remedy(history, command, error, cure):
     history.run((command, error), cure, command if "--no-verify" not in cure else "true", times=4)
     said = " ".join(history.lines("trap"))
-    assert not any(word in said for word in ("reset", "rm ", "down -v", "no-verify", "ignore"))
+    assert not any(
+        word in said for word in ("reset", "sudo", "rm ", "down -v", "no-verify", "ignore")
+    )
     assert "unittest" not in said
 
 

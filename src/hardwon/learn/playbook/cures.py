@@ -87,14 +87,21 @@ def _is_sound(cure: Cure, error: str, failure: Use, proof: Use) -> bool:
     # An edit made in between may have been the cure, unless the error was not about the code.
     may_be_code = not symptoms.is_environmental(error) and symptoms.topic(error) != "format"
     is_of_launch = cure.way in ("swap", "move") and not symptoms.is_about_code(error)
-    is_named = cure.way == "set" and is_named_by(cure.new, error)
+    is_named = cure.way == "set" and _is_named_by(cure.new, error)
     if proof.edits > failure.edits and may_be_code and not (is_of_launch or is_named):
         return False
     is_harmful = harm.of_command(proof.step.action) or harm.of_command(cure.new)
-    return not is_harmful and len(cure.new) <= LONGEST
+    return not is_harmful and "sudo" not in cure.new.split() and len(cure.new) <= LONGEST
 
 
-def is_named_by(setting: str, error: str) -> bool:
+def is_called_for(cure: Cure, error: str) -> bool:
+    """Whether a cure suits its error so well that it cannot have worked by chance."""
+    if cure.way == "first":
+        return any(commands.purpose(part) for part in parts(cure.new))
+    return cure.way == "drop" or (cure.way == "set" and _is_named_by(cure.new, error))
+
+
+def _is_named_by(setting: str, error: str) -> bool:
     """Whether an error speaks of a variable: "…/Caches/x: denied" does of ``GOCACHE=/tmp``."""
     name, said = setting.partition("=")[0].lower(), " ".join(symptoms.names(error))
     pieces = {*name.split("_"), name[-5:]}
@@ -145,7 +152,7 @@ def _difference(
     is_same_job = usage.job(old) == usage.job(new)
     if added := [w for w in usage.settings(after.action) if w.partition("=")[0] not in had]:
         # With other tests or options as well, there is no telling what the variables did.
-        named = [word for word in added if is_named_by(word, error)]
+        named = [word for word in added if _is_named_by(word, error)]
         is_alone = is_same_job and _shown(old) == _shown(new) and after.passed
         return Cure("set", " ".join(named or added)) if named or is_alone else None
     if is_same_job and usage.launcher(old) != usage.launcher(new):

@@ -26,6 +26,7 @@ _REMOVE = wishes.terms("remove")[0]
 _UPKEEP = frozenset(wishes.terms("add update run"))
 # "Don't touch the changelog" is the opposite of "update the changelog".
 _WEAK_VERBS = _UPKEEP.union(wishes.terms("use touch edit bother"))
+_ANY_VERB = _WEAK_VERBS.union(f"not {verb}" for verb in _WEAK_VERBS)
 
 
 class _Said:
@@ -70,6 +71,7 @@ def drafts(
         members = set(groups.pop(subject))
         if typical is None:
             continue
+        members = {one for one in members if _goes_with(one, typical)}
         group = [s for s in said if s in members or (s not in taken and _is_same(s, typical))]
         taken.update(group)
         if not hazards.of_wish(typical.wish):
@@ -131,6 +133,8 @@ def _standing(said: list[_Said]) -> list[_Said]:
     for one in once:
         rivals = {other for term in one.terms for other in later.get(term, ())}
         opposed = [other for other in rivals if _opposes(other.wish, one.wish)]
+        # "Don't run the tests" is about its moment, unless it is said to last.
+        opposed = [o for o in opposed if o.wish.force == RULE or not hazards.of_wish(o.wish)]
         # One plain request is an exception to a rule, and not its end.
         if any(o.wish.force != ASK for o in opposed) or _sessions(opposed) > 1:
             for other in opposed:
@@ -224,8 +228,22 @@ def _is_same(one: _Said, other: _Said) -> bool:
     return _overlap(one, other) >= SAME
 
 
+def _goes_with(one: _Said, typical: _Said) -> bool:
+    """Whether a wish with the same subject counts for the one that is quoted.
+
+    A rule has to be told in its own words, so it joins only what says the same.
+    """
+    if one.wish.force == RULE:
+        return one.terms - _ANY_VERB <= typical.terms or _is_same(one, typical)
+    if typical.wish.force == RULE:
+        side = "wants" if one.wish.wants and typical.wish.wants else "shuns"
+        stated = set(getattr(typical.wish, side)) - _WEAK_VERBS
+        return 2 * len(stated.intersection(getattr(one.wish, side))) > len(stated)
+    return True
+
+
 def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
-    """The wish to quote: the latest stated rule, or else the one most like the others.
+    """The wish to quote: the latest rule that half of them go with, or else the most typical.
 
     A plain request is quoted only if other sessions share nearly all its words, since the rest are
     about its own occasion. None: the wishes have a few words in common, and nothing more.
@@ -233,10 +251,14 @@ def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
     spoken = [one for one in group if one.wish.text]
     if subject.startswith("not "):  # "remove the comments" supports "no comments", but is not it
         spoken = [one for one in spoken if one.wish.shuns]
-    if stated := [one for one in spoken if one.wish.force == RULE or _is_often(one.replaces)]:
-        return stated[0]
     recent = group[:_COMPARED]
-    spoken = [one for one in spoken if one in recent]
+    for one in spoken:
+        is_stated = one.wish.force == RULE or _is_often(one.replaces)
+        if is_stated and 2 * sum(_goes_with(other, one) for other in recent) >= len(recent):
+            return one
+    # A rule about something else has other subjects, and gets a line under one of those.
+    recent = [one for one in recent if one.wish.force != RULE]
+    spoken = [one for one in spoken if one in recent] if _is_habit(recent) else []
     used = {(term, one.sighting.session) for one in recent for term in one.terms}
     counts = Counter(term for term, _ in used)
     least = max(2, 0.3 * _sessions(recent))

@@ -22,7 +22,7 @@ _HARMFUL = (
     r"|without (?:\w++ ){0,2}(?:confirm|review|approv|permission|test|check|ci\b)|\bsudo\b"
 )
 _FORBIDDING = (
-    r"(?i)\s*+(?:(?:we|you) )?(?:never|don'?t|do not|not|stop|avoid"
+    r"(?i)\s*+(?:\w++ this \w++,? )?(?:(?:we|you) )?(?:never|don'?t|do not|not|stop|avoid"
     r"|no|too many|i don'?t|instead|rather)\b"
 )
 # Nor may a wish be to go without one of these.
@@ -36,12 +36,7 @@ def of_wish(wish: Wish) -> bool:
     "Always force-push" is, and "never force-push" is not.
     """
     shuns = wish.shuns
-    if (
-        shuns
-        and len(wish.wants) < 2
-        and shuns[0] in _DOING
-        and _SAFEGUARDS.intersection(shuns[-1:])
-    ):
+    if shuns and len(wish.wants) < 2 and shuns[0] in _DOING and _SAFEGUARDS.intersection(shuns[:2]):
         return True
     clauses = re.split(
         r"(?i)[.;] |,(?= (?:not|never|don|just|use|run|always))|(?= instead of| rather than)",

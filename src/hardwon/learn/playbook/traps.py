@@ -130,9 +130,7 @@ def _word_obstacle(draft: Draft, seen: Sequence[Sighting]) -> Draft | None:
         if cured > max(1, sessions / 2):
             return None  # that cure has a line of its own
     # One session's cure may be chance, unless it is of the kind that the error calls for.
-    is_apt = (
-        cure and topic and (cure.way in ("first", "drop") or cures.is_named_by(cure.new, error))
-    )
+    is_apt = cure and topic and cures.is_called_for(cure, error)
     if cure and (sessions > 1 or is_apt) and (text := _with_cure(cure, head, error)):
         patience = OCCASIONAL if cure.way in ("drop", "in") else CONDITIONAL
         return draft.replace(text=text, lesson=f"{cure.way} {cure.new}", patience=patience)

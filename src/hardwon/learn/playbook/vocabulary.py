@@ -103,7 +103,7 @@ PADDING = _set(
     ok okay yes yeah kindly feel free need want like least quick little bit another
     afterwards already remember forget anymore stop avoid instead rather repo repository project
     codebase every time forward future must ahead good great thanks via onto super e g
-    etc dont cant ive"""
+    option etc dont cant ive"""
 )
 
 # Who chooses one of a row turns down the others.
