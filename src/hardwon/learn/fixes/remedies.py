@@ -82,13 +82,15 @@ def _could_cure(change: Change, error: str, failed: Step) -> bool:
     is_same_tool = not _programs(command).isdisjoint(_programs(failed.action))
     if change.rewrites:
         is_checker = commands.check_kind(failed.action) in ("lint", "format")
-        is_style = symptoms.stage(error) == symptoms.STYLE
-        return is_style or (is_checker and (is_same_tool or not symptoms.topic(error)))
+        stage, topic = symptoms.stage(error), symptoms.topic(error)
+        is_own_finding = not topic or (is_same_tool and topic == "compile")
+        return stage == symptoms.STYLE or (is_checker and is_own_finding)
     if change.is_chore:
         # A commit does help `git checkout`, and a new folder a program that writes there.
         if change.moves_files:
             return not symptoms.is_about_code(error) or _is_named(command, error, failed.output)
-        return is_same_tool and not commands.check_kind(failed.action)
+        is_redone = any(actions.is_same_job(command, p.typed) for p in actions.work(failed.action))
+        return is_same_tool and not is_redone and not commands.check_kind(failed.action)
     if commands.check_kind(command) == "build":
         is_missing = symptoms.topic(error) == "missing_package"
         return is_missing or (

@@ -254,9 +254,13 @@ class Trail:
         return is_alone and is_same and not (self.is_muddled or was_allowed)
 
     def _cure(self, step: Step, corrected: Remedy | None, *, is_same: bool) -> Remedy | None:
+        error = self.course.error
         if self.turn and corrections.holds_in(self.turn, step.action):
             corrected = wording.with_example(self.turn, step.action)
-        error = self.course.error
+            # What was left out, and not blamed, may have been needed for what then failed.
+            is_blamed = corrections.drops_culprit(self.failed.action, error, step.action)
+            if self.turn.gist.endswith(" > ") and not is_blamed:
+                return None
         if corrections.drops_culprit(self.failed.action, error, step.action):
             return corrected
         made = [change for change in self.changes if not change.is_chore]
