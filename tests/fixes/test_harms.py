@@ -46,6 +46,11 @@ HARMFUL = {
         edit("tests/test_cart.py", "- def test_total():\n- assert total() == 4"),
         Step("pytest"),
     ],
+    "total is 3": [
+        fail("pytest", "E   AssertionError: 'total is 3'"),
+        edit("tests/test_cart.py", "- assert total() == 4, 'total is 3'"),
+        Step("pytest"),
+    ],
     "noqa": [
         fail("ruff check .", "a.py:1:8: F401 `os` imported but unused"),
         edit("a.py", "- import os\n+ import os  # noqa: F401"),
@@ -70,7 +75,7 @@ def test_a_harmful_remedy_is_listed_and_not_offered(file_memory, words):
     assert fixes.find(file_memory._context, failed.output, failed.action, dead_ends=True) == []
     assert [cost.fix for cost in file_memory.costly_errors()] == [None]
     assert file_memory.using(project="other").fixes(failed.output, failed.action) == []
-    assert words not in file_memory.recall("Get it through").text
+    assert words in failed.output or words not in file_memory.recall("Get it through").text
 
 
 def test_the_harmless_fix_comes_first_however_often_the_other_worked(memory):

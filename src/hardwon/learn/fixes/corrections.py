@@ -173,7 +173,7 @@ def _without_culprit(failed: str, error: str, later: str, culprit: str) -> Remed
     if _is_other_task(failed, later, culprit):
         return correcting(_hunks(before, after), later)
     replacement = _replacement(before, after, culprit)
-    is_here = replacement in (".", "./...") and not symptoms.has_ending(culprit)
+    is_here = replacement == "./..." and not symptoms.has_ending(culprit)
     if symptoms.is_missing_file(error) and _resemblance(culprit, replacement) < 0.9 and not is_here:
         return None  # another file altogether says nothing of the one that was wanted
     if symptoms.is_missing_file(error) and _is_from_below(culprit, replacement):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from hardwon.learn.fixes import actions, edits, wording
@@ -33,7 +34,8 @@ def of_text(text: str) -> str:
 def of_fix(fix: Fix) -> str:
     """Its warning. A fix that an earlier release learned has none, so its text is read too."""
     in_proof = fix.proof and fix.way == "correction" and of_change(fix.action, fix.proof)
-    return fix.warning or of_text(fix.remedy) or in_proof or ""
+    in_text = of_text(fix.remedy) or _of_deletion(fix.remedy, fix.files, fix.error)
+    return fix.warning or in_text or in_proof or ""
 
 
 def marked(remedy: Remedy | None, made: Sequence[Change], error: str) -> Remedy | None:
@@ -46,13 +48,24 @@ def marked(remedy: Remedy | None, made: Sequence[Change], error: str) -> Remedy 
         return None  # whatever was harmful was one step in a piece of work
     harmful = [change for change in made if _may_have_helped(change, error) and change.harm]
     if not harmful or (remedy and _supplies(remedy, error)):
-        return remedy and remedy.replace(warning=remedy.warning or of_text(remedy.text))
+        if remedy is None or remedy.warning:
+            return remedy
+        why = of_text(remedy.text) or _of_deletion(remedy.text, remedy.files, error)
+        return remedy.replace(warning=why)
     text = remedy.text if remedy else ""
     unsaid = [change for change in harmful if change.harm != of_text(text)]
     ran = list(dict.fromkeys(change.command for change in unsaid if change.command))
     parts = [wording.running(ran[:3])] if ran else []
     parts += (edits.harmful(change) for change in unsaid[:1] if change.files)
     return wording.joined(*parts, *filter(None, [remedy])).replace(warning=harmful[0].harm)
+
+
+def _of_deletion(text: str, files: Sequence[str], error: str) -> str:
+    """A test that passes once some of its lines are struck out checks less than it did."""
+    signs = {line[0] for line in wording.lines_in(text)}
+    in_tests = all(re.search(r"(?i)test|spec", file) for file in files)
+    is_weakened = signs == {"-"} and in_tests and symptoms.stage(error) == symptoms.RUNNING
+    return "removes a part of a test" if is_weakened else ""
 
 
 def _may_have_helped(change: Change, error: str) -> bool:

@@ -45,9 +45,14 @@ def remedy(
     unnamed = _likeliest(ran) if is_alone and not edits.count(edited, failed) else []
     installs = [change for change in ran if change.installs]
     if symptoms.is_missing_file(error):
+        if actions.trial_script(failed.action) in map(base_name, failures.paths(error)):
+            return None
         created = edits.providing(edited, error)
         created = created or (edits.creating(edited, error) if is_alone else None)
         return _running(named) or created or _running(unnamed)
+    if symptoms.is_unreachable(error):  # no change of the source brings a server back
+        is_alone = is_alone and all(map(edits.sets_something, edited))
+        edited = list(filter(edits.sets_something, edited))
     if symptoms.is_environmental(error):
         if named:
             # A package of the project's own is built after its dependencies are installed.
