@@ -256,6 +256,9 @@ def _same_work(failed: str, error: str, later: str) -> Remedy | None:
     else:
         is_astray = symptoms.stage(error) != symptoms.PARSING and not symptoms.is_about_code(error)
         hunks = others or (moves if is_astray else [])
+    if len(hunks) == 2 and _first_word(failed) in hunks[0][0]:
+        # Once another program does the work, an option that it goes without is beside the point.
+        hunks = [h for h in hunks if h[1] or h is hunks[0] or not h[0][0].startswith("-")]
     removed = [word for old, _ in hunks for word in old]
     added = [word for _, new in hunks for word in new]
     if not 0 < len(hunks) <= 2 or len(removed) > 4 or len(added) > 6 // len(hunks):
@@ -363,6 +366,10 @@ def _subjects(action: str) -> frozenset[str]:
 
 def _has_script(action: str) -> bool:
     return any(commands.interprets(p) and actions.is_inline(p) for p in actions.work(action))
+
+
+def _first_word(action: str) -> str:
+    return next((part.words[0] for part in actions.work(action)), "")
 
 
 def _program(action: str) -> str:
