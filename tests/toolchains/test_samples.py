@@ -40,7 +40,8 @@ def test_a_cue_is_made_of_words_or_is_exact_text(rule):
 @each(rules.Failed)
 def test_a_failures_summary_shows_behind_a_pipe_and_to_the_hook(rule):
     line = line_of(rule)
-    assert judge(PIPED, rule.sample, 0) == FAILED
+    action = f"{rule.of.split(',')[0]} | tail -99" if rule.of else PIPED
+    assert judge(action, rule.sample, 0) == FAILED
     assert quick.has_cue(rule.sample)
     assert failures.cause(f"{line}\nKeyError: 'id'") == "KeyError: 'id'"
 

@@ -72,9 +72,38 @@ CASES = [
     ("./lint.sh | tail", "menu.zed:4:9: unclosed bracket", 0, FAILED),
     ("./build.sh | tail", "09:41:07 [pages] 3 written\n09:41:08 [pages] done", 0, UNKNOWN),
     ("./show.sh | tail", "type Reply = {\n  error: string\n}", 0, UNKNOWN),
+    # A program of the project's own may log an error and go on.
+    ("node sync.js | tail", "Error: ETIMEDOUT, retrying\nFetched 3 pages", 0, UNKNOWN),
+    ("cargo run | tail", "error: no menu, using the default\nserved 1", 0, UNKNOWN),
+    ("./weigh | tail", f"{LOGGED}\nWeighed 3 loaves", 0, UNKNOWN),
+    ("./weigh | tail", f"Weighing\n{LOGGED}", 0, FAILED),
+    ("./weigh | tail", f"{LOGGED}\nPlease plug it in", 0, FAILED),
+    ("python weigh.py | tail", "ImportError: scales are broken\nThis is version 2", 0, FAILED),
+    ("git pull | tail", "error: cannot lock ref\nFrom ../oven", 0, FAILED),
+    # So may a test, and a linter may be excused or have mended what it lists.
+    ("python -m unittest | tail", "Ran 1 test in 0.007s\n\nOK\n2 errors found", 0, UNKNOWN),
+    ("pytest -qq -rP | tail", f"=== PASSES ===\n--- Captured log ---\n{LOGGED}", 0, UNKNOWN),
+    ("flake8 --exit-zero | cat", "oven.py:1:1: F401 'os' imported but unused", 0, UNKNOWN),
+    ("sqlfluff fix q.sql | tail", "== [q.sql] FAIL\n== [q.sql] FIXED", 0, UNKNOWN),
+    # The summary that is left may not be the whole of it.
+    ("npm test --workspaces | tail -2", "  ✔ weighs\n  2 passing (5ms)", 0, UNKNOWN),
+    ("jest | tail -2", "Tests:       1 passed, 1 total\nSnapshots:   0 total", 0, UNKNOWN),
+    ("jest | tail -2", "Tests:       1 failed, 1 passed, 2 total\nSnapshots:   0 total", 0, FAILED),
+    # The same words are a failure of one command and not of another.
+    ("git commit -m rye | tail", "nothing to commit, working tree clean", 0, FAILED),
+    (
+        "git commit -m rye | tail; git status",
+        " 1 file changed, 1 insertion(+)\nnothing to commit",
+        0,
+        PASSED,
+    ),
+    ("git fetch | tail; git status", "nothing to commit, working tree clean", 0, PASSED),
     # These end with 0 after an error.
     ("gofmt -l .", "oven/heat.go", 0, FAILED),
     ("gofmt -l .", "", 0, PASSED),
+    ("gofmt -l -w .", "oven/heat.go", 0, PASSED),
+    ("curl localhost/menu", '{"error": "no menu"}', 0, FAILED),
+    ("./menu | tail", '{"error": "none"}', 0, UNKNOWN),
     ("git diff --name-only; go test ./... | tail", f"oven/heat.go\n{PACKAGES}", 0, PASSED),
     # A look fails only by its own complaint.
     ("ls oven | head", "ls: oven: No such file or directory", 0, FAILED),
@@ -96,6 +125,16 @@ def test_verdict(action, output, code, verdict):
 @pytest.mark.parametrize(("action", "output", "code", "verdict"), CASES)
 def test_the_hook_agrees(action, output, code, verdict):
     assert is_failure(action, output, code) == (verdict == FAILED)
+
+
+def test_a_failure_that_has_only_its_command_to_show_it():
+    assert judge("prettier -l . | tail", "oven.js\nmenu.json", 0) == FAILED
+    assert judge("cargo fmt --check | tail -3", "-fn a(){}\n+fn a() {}\n }", 0) == FAILED
+    assert judge("prettier -l --write . | tail", "oven.js\nmenu.json", 0) != FAILED
+    assert (
+        judge("jq . menu | tail", "parse error: Invalid literal at line 2, column 0", 0) == FAILED
+    )
+    assert judge("jq -r .note menu | tail", "error: out of rye", 0) == PASSED
 
 
 def test_a_preview_shows_a_failure_but_no_pass():

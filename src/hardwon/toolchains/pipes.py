@@ -79,6 +79,11 @@ def seen_of(line: Sequence[Part], at: int, printed: int) -> str:
     return seen
 
 
+def ends_line(line: Sequence[Part], at: int) -> bool:
+    """Whether only its filters follow the command `at`."""
+    return all(part.after in _PIPES for part in line[at + 1 :])
+
+
 def _filters(line: Sequence[Part], at: int) -> list[Part]:
     return list(takewhile(lambda part: part.after in _PIPES, line[at + 1 :]))
 

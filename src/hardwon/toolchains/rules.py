@@ -70,11 +70,15 @@ class Passed(Rule):
 class Failed(Rule):
     """A tool's summary of a failure. It is named as the cause only if no other line is.
 
-    One that `may_be_logged` is printed by passing tests too, as a traceback's heading is.
+    One that `may_be_logged` is printed by passing tests too, as a traceback's heading is. One that
+    is only a failure `of` some commands, and ordinary from others, names them as `Tool` does.
     """
 
-    def __init__(self, cue: str, pattern: str, sample: str, *, may_be_logged: bool = False) -> None:
+    def __init__(
+        self, cue: str, pattern: str, sample: str, *, may_be_logged: bool = False, of: str = ""
+    ) -> None:
         super().__init__(cue, pattern, sample)
+        self.of = of
         self.may_be_logged = may_be_logged
 
 
@@ -210,7 +214,8 @@ class Tool:
     that it must have: ``"go test, node --test"``. A ``*`` stands for any one operand, and a last
     ``$`` for no further one. The longest that fits decides. Options have spaces between them.
 
-    - `samples_from`: the version that printed the samples, or ``"docs"``.
+    - `samples_from`: the version that printed the samples, ``"docs"``, or ``"memory"`` if they
+      were checked against neither.
     - `test`, `build`, `typecheck`, `lint`, `format`, `install`: the commands that do so.
     - `look`: those that only read. `edit`: those that change the files that they name. `idle`:
       those that do neither, and no work.
@@ -223,7 +228,10 @@ class Tool:
     - `looks_if`: a pattern of the arguments, without their quotes, with which it only reads.
     - `takes_value`: the options whose next word is their value.
     - `fixes_with`: those with which a checker rewrites files. `checks_with`: those with which a
-      formatter only checks. `lists_with`: those with which a test runner runs nothing.
+      formatter only checks. `lists_with`: those with which a test runner runs nothing, or a
+      formatter fails by printing only the names of files.
+    - `excused_with`: those with which it ends with 0 whatever it finds. `repeats_with`: those with
+      which it runs once for each package, and goes on after one has failed.
     - `selects_with`: those whose value picks tests. `skips_with`: those that leave some out.
     - `quiet_with`: those that change only what is printed.
     - `sends_with`: those with which a client sends or saves something. Without, it cures nothing.
@@ -258,6 +266,8 @@ class Tool:
         fixes_with: str = "",
         checks_with: str = "",
         lists_with: str = "",
+        excused_with: str = "",
+        repeats_with: str = "",
         selects_with: str = "",
         skips_with: str = "",
         quiet_with: str = "",
@@ -291,6 +301,8 @@ class Tool:
         self.fixes_with = fixes_with.split()
         self.checks_with = checks_with.split()
         self.lists_with = lists_with.split()
+        self.excused_with = excused_with.split()
+        self.repeats_with = repeats_with.split()
         self.selects_with = selects_with.split()
         self.skips_with = skips_with.split()
         self.quiet_with = quiet_with.split()

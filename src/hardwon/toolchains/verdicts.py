@@ -82,7 +82,11 @@ def _by_output(
     tests = any(commands.part_check(part) == "test" for part in unsure)
     has_end = {pipes.SOME, pipes.FAILURES}.isdisjoint(seen.values())
     if signs := summaries.signs_of_failure(output, unsure):
-        return UNKNOWN if tests and not has_end and summaries.may_all_be_logged(signs) else FAILED
+        is_last = unsure[-1] is line[last] and pipes.ends_line(line, last)
+        doubt = summaries.are_doubtful(signs, output, unsure, has_end=has_end, is_last=is_last)
+        return UNKNOWN if doubt else FAILED
+    if unsure == [line[last]] and summaries.shows_unformatted(output, line[last]):
+        return FAILED
     # Of other commands only the last matters: the line went on past those before it.
     telling = [at for at in seen if commands.part_check(line[at]) or at == last]
     if all(summaries.shows_pass(output, line[at], seen[at]) for at in telling):
@@ -122,6 +126,15 @@ def _complains(line: Sequence[Part], output: str, exit_code: int | None) -> bool
     # A database's client prints its complaint among the rows.
     clients = [tool for tool in map(commands.tool_of, line) if tool.looks_if and tool.rules]
     if clients and any(rule.tool in clients for rule in outputs.read(output).causes.values()):
+        return True
+    # One with rules of its own is known by them.
+    own = [
+        tool
+        for part in line
+        if (tool := commands.tool_of(part)).name == part.program and tool.rules
+    ]
+    causes = outputs.read(first).causes if own and failures.reads_as_trouble(first) else {}
+    if any(rule.tool in own for rule in causes.values()):
         return True
     # A program with subcommands opens with its complaint, if it has one.
     has_verbs = any(map(commands.has_verbs, line))

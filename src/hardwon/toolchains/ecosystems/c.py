@@ -75,7 +75,7 @@ TOOLS = [
     ),
     Tool(
         "cc",
-        samples_from="gcc 12 and clang 14; docs for Apple's linker",
+        samples_from="gcc 12 and clang 14; memory for Apple's linker",
         build="gcc, g++, cc, c++, clang, clang++, nvcc, gfortran",
         look="nm, objdump, readelf, ldd, otool, pkg-config",
         wraps="ccache, sccache, valgrind",
@@ -258,7 +258,7 @@ TOOLS = [
     ),
     Tool(
         "googletest",
-        samples_from="GoogleTest 1.12, Catch2's docs",
+        samples_from="GoogleTest 1.12, Catch2 2.13",
         rules=[
             Passed("*[  PASSED ", r"\[  PASSED  \] [1-9]", "[  PASSED  ] 1 test.", partial=True),
             Undecided("*[  PASSED ", r"\[  PASSED  \] 0 tests", "[  PASSED  ] 0 tests."),
@@ -290,7 +290,7 @@ TOOLS = [
             Passed(
                 "all passed assertions|all passed assertion",
                 r"All tests passed \(\d",
-                "All tests passed (4 assertions in 1 test case)",
+                "All tests passed (1 assertion in 1 test case)",
             ),
             Failed(
                 "cases failed",

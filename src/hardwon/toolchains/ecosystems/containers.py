@@ -130,7 +130,7 @@ DOCKER = Tool(
 
 COMPOSE = Tool(
     "docker compose",
-    samples_from="Docker Compose, without an engine; docs for the labels",
+    samples_from="Docker Compose, without an engine; memory for the labels",
     build=_each(_COMPOSE, "build"),
     install=_each(_COMPOSE, "pull"),
     look=_each(_COMPOSE, "ps, logs, config, ls, images, port, top, version"),

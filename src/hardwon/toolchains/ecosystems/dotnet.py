@@ -43,7 +43,7 @@ TOOLS = [
     ),
     Tool(
         "dotnet",
-        samples_from="10.0; docs for the analyzers",
+        samples_from="10.0; memory for the analyzers",
         build="dotnet build, dotnet publish, dotnet pack, dotnet msbuild, msbuild",
         install="dotnet restore, dotnet add, dotnet package add, dotnet tool install,"
         " dotnet tool restore, dotnet workload install, nuget restore",

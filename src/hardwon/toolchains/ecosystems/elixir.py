@@ -16,7 +16,7 @@ from hardwon.toolchains.rules import (
 TOOLS = [
     Tool(
         "mix",
-        samples_from="1.14; docs for later versions",
+        samples_from="1.14; memory for later versions",
         build="mix compile, mix release, elixirc, rebar3 compile",
         typecheck="mix dialyzer",
         lint="mix credo, mix sobelow",

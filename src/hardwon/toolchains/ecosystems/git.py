@@ -17,7 +17,7 @@ _OPTIONS = r"(?: \S++)*? "
 
 GIT = Tool(
     "git",
-    samples_from="git 2.39",
+    samples_from="git 2.39; memory for a server's refusals and a few others",
     look="git status, git log, git diff, git show, git blame, git grep, git describe, git help, "
     "git version, git rev-parse, git rev-list, git ls-files, git ls-tree, git ls-remote, "
     "git cat-file, git merge-base, git show-ref, git for-each-ref, git shortlog, git reflog, "
@@ -34,6 +34,20 @@ GIT = Tool(
     quiet_with="-q --quiet",
     complains=True,
     rules=[
+        Failed(
+            "nothing commit|changes added commit",
+            r"nothing (?:added )?to commit|no changes added to commit",
+            "nothing to commit, working tree clean",
+            of="git commit, git cherry-pick, git revert",
+        ),
+        # The last words of messages that are longer than a `tail` may be.
+        Failed(
+            "could apply|autosetupremote|push remote name|manually continue",
+            r"Could not apply [\da-f]{7}|upstream, see 'push\.autoSetupRemote'"
+            r"|and then push using the remote name|remove the file manually to continue",
+            "Could not apply e8e1feb... Add tax",
+        ),
+        Cause("stash entries", r"No stash entries found", "No stash entries found.", rank="error"),
         Passed(
             "files changed|file changed|branch|everything date|successfully rebased|* -> ",
             r"\d++ files? changed(?:, \d++ \w++\([+-]\))++$|branch '\S+' set up to track"
@@ -187,7 +201,7 @@ GIT = Tool(
 
 GH = Tool(
     "gh",
-    samples_from="docs",
+    samples_from="memory",
     look="gh * view, gh * list, gh * status, gh * diff, gh * checks, gh * watch, gh search, "
     "gh status, gh help, gh api",
     other="gh, gh api -X, gh api --method, gh api -f, gh api -F",

@@ -98,6 +98,12 @@ GO = Tool(
     complains=True,
     rules=[
         Cause(
+            "import cycle",
+            r"imports \S++.*: import cycle not allowed",
+            "\timports shop/cart from tax.go: import cycle not allowed",
+            topic="compile",
+        ),
+        Cause(
             "go",
             r"(?:vet: )?(?P<file>[^\s:]++)(?<=\.go):\d++:\d++: (?!.* \((?!typecheck)[\w-]++\)$)\S",
             "./main.go:3:13: undefined: pay",
@@ -196,6 +202,12 @@ GOLANGCI_LINT = Tool(
     fixes_with="--fix",
     complains=True,
     rules=[
+        Cause(
+            "level error msg",
+            r"level=error msg=\"Running error: ",
+            'level=error msg="Running error: context loading failed: no go files to analyze"',
+            rank="error",
+        ),
         Passed("issues", r"0 issues\.", "0 issues."),
         Failed("issues", r"[1-9]\d*+ issues:", "1 issues:"),
         Cause(

@@ -107,7 +107,7 @@ TOOLS = [
     ),
     Tool(
         "cabal",
-        samples_from="Cabal 3.4, and Stack's docs",
+        samples_from="Cabal 3.4, and Stack's docs; memory for an unknown package",
         test="cabal test, cabal v2-test, stack test, stack build --test",
         build="cabal build, cabal v2-build, stack build",
         install="cabal install, cabal update, stack install, stack setup, ghcup install",

@@ -342,6 +342,7 @@ PRETTIER = Tool(
     format="prettier",
     takes_value="--config --ignore-path --parser --plugin --log-level",
     checks_with="--check -c --list-different -l",
+    lists_with="--list-different -l",
     fixes_with="--write -w",
     quiet_with="--log-level",
     rules=[

@@ -113,6 +113,7 @@ NPM_RUN = Tool(
     "npm run",
     tasks="npm, npm run, npm run-script",
     goals="npm-run-all, run-s, run-p",
+    repeats_with="--workspaces -ws --ws",
     selects_with=_SELECTS,
     skips_with=_SKIPS,
     quiet_with="-s --silent --loglevel",

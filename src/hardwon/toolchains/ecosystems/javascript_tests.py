@@ -30,6 +30,14 @@ JEST = Tool(
     lists_with="--listTests --showConfig --clearCache",
     quiet_with="--silent --verbose --noStackTrace --colors --no-color --reporters",
     rules=[
+        # A suite that could not be loaded is counted only in the line before this one.
+        Rewrite(
+            "snapshots total",
+            r"\ATests: ++(?!\d++ failed)[\w, ]*?\d++ passed.*+\n(?=Snapshots:)",
+            "Tests:       1 passed, 1 total\nSnapshots:   0 total",
+            to="",
+            result="Snapshots:   0 total",
+        ),
         Rewrite(
             "console",
             r"^  console\.(?:log|error|warn|info|debug)\n(?:(?:    .*+)?\n)*+",

@@ -28,7 +28,7 @@ def _each(programs: str, goals: str) -> str:
 TOOLS = [
     Tool(
         "javac",
-        samples_from="17 and Kotlin 2.3; docs for Kotlin under Gradle",
+        samples_from="17 and Kotlin 2.3; memory for Kotlin under Gradle",
         build="javac, kotlinc, scalac",
         look="javap, java -version, javac -version",
         other="java, kotlin, scala",
@@ -240,7 +240,7 @@ TOOLS = [
     ),
     Tool(
         "checkstyle",
-        samples_from="8.36; docs for Spotless",
+        samples_from="8.36; memory for Spotless",
         lint="checkstyle, detekt, ktlint, pmd",
         fixes_with="-F --format --auto-correct",
         rules=[

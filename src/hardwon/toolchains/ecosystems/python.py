@@ -23,7 +23,7 @@ _HEAD = "Traceback (most recent call last):\n"
 
 PYTHON = Tool(
     "python",
-    samples_from="Python 3.11",
+    samples_from="Python 3.11; memory for a few",
     interprets="python, py",
     wraps="python -m, py -m, coverage run",
     build="py_compile, compileall, setup.py build, setup.py build_ext",
@@ -145,6 +145,14 @@ PYTEST = Tool(
     quiet_with="-q -qq -v -vv -vvv -s -x -xvs -xv -xq -sv -vs --tb --color --no-header --quiet "
     "--verbose --disable-warnings",
     rules=[
+        # What the tests that passed have printed, as `-rP` and `-rA` show it.
+        Rewrite(
+            "passes captured",
+            r"^=++ PASSES =++\n(?:(?!=++ short test|=*+ ?\d++ \w++.* in [\d.]++s).*+\n)*+",
+            "=== PASSES ===\n--- Captured stdout call ---\nKeyError: 'id'\n2 passed in 0.04s",
+            to="",
+            result="2 passed in 0.04s",
+        ),
         Rewrite(
             "e assert",
             r"^E ++(?=assert )",
@@ -302,7 +310,7 @@ UNITTEST = Tool(
 
 DJANGO = Tool(
     "django",
-    samples_from="docs",
+    samples_from="Django 5.2",
     lint="manage.py check",
     look="manage.py showmigrations",
     rules=[
@@ -359,6 +367,7 @@ TOX = Tool(
 RUFF = Tool(
     "ruff",
     samples_from="ruff 0.17",
+    excused_with="--exit-zero",
     lint="ruff",
     look="ruff rule, ruff config, ruff version",
     takes_value="--select --ignore --extend-select --config --output-format --line-length",
@@ -460,6 +469,7 @@ FORMATTERS = Tool(
 LINTERS = Tool(
     "pylint",
     samples_from="pylint 4.2, flake8 7.5",
+    excused_with="--exit-zero",
     lint="flake8, pylint, pyflakes, pycodestyle, bandit",
     takes_value="--max-line-length --rcfile --config",
     complains=True,
@@ -534,7 +544,7 @@ TYPE_CHECKERS = Tool(
 
 PIP = Tool(
     "pip",
-    samples_from="pip 23.2",
+    samples_from="pip 23.2; memory for a few",
     install="pip install, pip download, pipx install, ensurepip",
     look="pip list, pip show, pip freeze, pip check, pip index, pip help, pip config list",
     other="pip uninstall",
@@ -636,7 +646,7 @@ UV = Tool(
 
 CONDA = Tool(
     "conda",
-    samples_from="docs",
+    samples_from="memory",
     wraps="conda run, mamba run, micromamba run",
     tasks="pixi run",
     install="conda install, conda create, mamba install, micromamba install, pixi add, "

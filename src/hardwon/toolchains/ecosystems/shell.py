@@ -23,7 +23,7 @@ _SHELL = (
 
 SHELL = Tool(
     "shell",
-    samples_from="bash 5.2, dash 0.5; zsh from its docs",
+    samples_from="bash 5.2, dash 0.5; memory for zsh, cmd and macOS",
     interprets="bash, sh, zsh, dash",
     wraps="sudo, env, time, timeout, gtimeout, nice, nohup, exec, xargs, stdbuf, xvfb-run, "
     "caffeinate, do, then, else, if, elif, while, until, !, {, direnv exec *",
@@ -32,6 +32,11 @@ SHELL = Tool(
     other="export, source, ., unset",
     takes_value="-u -I -k",
     rules=[
+        Noise(
+            "line terminated",
+            rf"{_SHELL} line \d++: ++\d++ Terminated",
+            "demo.sh: line 9: 81269 Terminated: 15          ./server",
+        ),
         Noise(
             "warning|setlocale",
             rf"{_SHELL} (?:line \d++: )?warning:",
@@ -131,7 +136,7 @@ READERS = Tool(
     samples_from="coreutils 9.1",
     look="ls, ll, dir, cat, bat, head, tail, less, more, nl, wc, fd, tree, pwd, whereis, "
     "file, stat, du, df, ps, top, printenv, whoami, id, uname, hostname, date, awk, sed, cut, "
-    "sort, uniq, tr, column, jq, yq, comm, xxd, od, hexdump, strings, realpath, readlink, "
+    "sort, uniq, tr, column, yq, comm, xxd, od, hexdump, strings, realpath, readlink, "
     "basename, dirname, man, shasum, sha256sum, md5sum, ldd, nm, ss, netstat, get-content, "
     "get-childitem, select-string, select-object",
     edit="sed -i, sed --in-place, perl -i, perl -pi, perl -0pi, tee, patch, vi, vim, nano",
@@ -140,7 +145,7 @@ READERS = Tool(
     rules=[
         Cause(
             "cannot|such file|directory found|option|permission denied",
-            r"[a-z][\w.-]*+(?:: (?:cannot |(?:unrecognized|invalid|illegal) option)|[: ].*: "
+            r"[a-z][\w.-]*+(?:: ++(?:cannot |(?:unrecognized|invalid|illegal) option)|[: ].*: "
             r"(?i:no such file or directory|directory not found|permission denied)$)",
             "mkdir: cannot create directory ‘out’: File exists",
             rank="error",
@@ -178,6 +183,21 @@ SEARCHES = Tool(
     exit_code="answers",
 )
 
+JQ = Tool(
+    "jq",
+    samples_from="jq 1.6",
+    look="jq",
+    complains=True,
+    rules=[
+        Cause(
+            "parse error column",
+            r"parse error: .* at line \d++, column",
+            "parse error: Unfinished JSON term at EOF at line 1, column 5",
+            rank="error",
+        )
+    ],
+)
+
 PERL = Tool(
     "perl",
     samples_from="perl 5.36",
@@ -186,11 +206,22 @@ PERL = Tool(
     complains=True,
     rules=[
         Cause(
+            "pl line|pm line",
+            r".* at (?P<file>\S++)(?<=\.p[lm]) line \d++[.,]",
+            "Undefined subroutine &main::nope called at u.pl line 1.",
+            rank="exception",
+        ),
+        Failed(
+            "aborted compilation|dubious",
+            r"Execution of \S++ aborted due to|Dubious, test returned",
+            "Dubious, test returned 1 (wstat 256, 0x100)",
+        ),
+        Cause(
             "locate inc",
             r"Can't locate (?P<name>\S++) in @INC",
             "Can't locate YAML.pm in @INC (you may need to install the YAML module)",
             topic="missing_package",
-        )
+        ),
     ],
 )
 
@@ -223,6 +254,7 @@ HTTP = Tool(
             r"(?:Not [Fa]|Unauth|Forbidden|Bad [Rc]|Invalid|Internal)",
             '{"detail":"Not Found"}',
             rank="error",
+            proves=False,
         ),
     ],
     harms=[
@@ -304,11 +336,13 @@ SHELLCHECK = Tool(
     ],
 )
 
-SHFMT = Tool("shfmt", format="shfmt", fixes_with="-w --write", complains=True)
+SHFMT = Tool(
+    "shfmt", format="shfmt", lists_with="-l --list", fixes_with="-w --write", complains=True
+)
 
 TASK_RUNNERS = Tool(
     "just",
-    samples_from="just 1.59, task 3.55; mise from its docs",
+    samples_from="just 1.59, task 3.55; memory for mise",
     tasks="just, task, mise run, mise r, mise",
     wraps="mise exec, mise x",
     install="mise install, mise use",
@@ -339,4 +373,17 @@ TASK_RUNNERS = Tool(
 # It shortens other programs' output for an agent.
 RTK = Tool("rtk", wraps="rtk, rtk proxy, rtk test, rtk err", exit_code="ignores")
 
-TOOLS = [SHELL, READERS, FIND, SEARCHES, PERL, HTTP, SYSTEM, SHELLCHECK, SHFMT, TASK_RUNNERS, RTK]
+TOOLS = [
+    SHELL,
+    READERS,
+    FIND,
+    SEARCHES,
+    JQ,
+    PERL,
+    HTTP,
+    SYSTEM,
+    SHELLCHECK,
+    SHFMT,
+    TASK_RUNNERS,
+    RTK,
+]
