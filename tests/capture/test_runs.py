@@ -146,6 +146,16 @@ NO_MODULE = ("run", "pytest", "ModuleNotFoundError: No module named 'yaml'", 1)
         ([EDIT, ("ask", "it still fails"), EDIT, PASS], "success", "`pytest` passed"),
         ([EDIT, ("ask", "does it work now?")], "unknown", ""),
         ([EDIT, NO_MODULE], "failure", "yaml"),
+        ([EDIT, NO_MODULE, ("run", "pip install pyyaml")], "unknown", "yaml"),
+        ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1)], "unknown", "QUEUE_URL"),
+        ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1), COMMIT], "success", "commit"),
+        ([EDIT, FAIL, ("run", COMMIT[1], FAILED, 1), COMMIT], "success", "committed"),
+        ([EDIT, FAIL, ("run", COMMIT[1], "fatal: no user", 128), COMMIT], "partial", "KeyError"),
+        (
+            [EDIT, ("run", "pytest && mypy .", f"{PASSED}\nFound 2 errors.", 1), ("run", "mypy .")],
+            "success",
+            "mypy",
+        ),
         ([EDIT, NO_MODULE, ("run", "python -c 'import push'")], "unknown", "yaml"),
         (
             [EDIT, ("run", "make lint", "error: dial tcp: no such host", 1)],

@@ -30,9 +30,6 @@ _INQUIRY = (
     r"(?:(?:can|could|would) (?:you|we)\W++|please\W++|let'?s\W++|/)*+"
     r"(?:(?:code-)?review|audit|explain|summari[sz]e|brainstorm|investigate|what|why|where|which|how)\b"
 )
-_WALLED_IN = (
-    r"(?i)operation not permitted|no such host|could not resolve host|network is unreachable"
-)
 _LEAD = r"(?:(?:ok(?:ay)?|yes|yeah|yep|no|nope|hm+|ah|oh|so|but|and|well)\W++)*+"
 _DISPLEASED = (
     r"\bstill (?:fail|broken|not\b|the same|crash|wrong|happen|get|see|(?:does|is)n'?t|errors?\b)"
@@ -146,15 +143,20 @@ def _of_checks(
         last = {k: s for k, s in last.items() if k != "build" and not _could_not_start(s)}
     passed = [step for step in last.values() if not step.failed]
     failed = [step for step in last.values() if step.failed]
+    if failed and all(_is_inconclusive(step, since) for step in failed):
+        if commit or (tests and tests.passed):
+            return "success", _joined(_result(tests) if tests and tests.passed else "", commit)
+        return "unknown", _result(failed[-1])
     if not failed:
         best = _result(tests or passed[-1])
         if tests_failed and not commit:
             return "unknown", f"{best}, but the failing tests were not run again"
         return "success", _joined(best, commit)
-    worst = tests if tests and tests.failed else failed[-1]
+    failed = [step for step in failed if not _is_inconclusive(step, since)]
+    worst = tests if tests and tests in failed else failed[-1]
     if commit or (tests and not tests.failed):
         return "partial", _joined(_result(worst), commit or _result(tests or worst))
-    return "unknown" if _is_inconclusive(worst, since) else "failure", _result(worst)
+    return "failure", _result(worst)
 
 
 def _is_inconclusive(check: Step, steps: Sequence[Step]) -> bool:
@@ -163,19 +165,21 @@ def _is_inconclusive(check: Step, steps: Sequence[Step]) -> bool:
         return False
     if _was_walled_in(check):
         return True
-    if _could_not_start(check):
-        # The agent went on to try the work in a way that did run.
-        later = list(dropwhile(lambda step: step is not check, steps))
-        if any(step.passed and _runs_code(step) for step in later):
-            return True
-    # In `make && ./app --bad`, it may be the program that refused, as it was meant to.
+    later = [step for step in dropwhile(lambda step: step is not check, steps) if step.passed]
     last = [part for part in parts(check.action) if commands.part_role(part) == "command"][-1]
+    # A check that could not start, or a trial script, gave way to something that did run.
+    if (_could_not_start(check) or commands.interprets(last)) and any(map(_runs_code, later)):
+        return True
+    if _could_not_start(check) and any(map(_installs, later)):
+        return True
+    # In `make && ./app --bad`, it may be the program that refused, as it was meant to.
     return "/" in last.words[0] and not commands.part_check(last) and not _finds_fault(check)
 
 
 def _was_walled_in(step: Step) -> bool:
-    """Whether the host's sandbox stopped the command."""
-    return bool(step.tool and re.search(_WALLED_IN, failures.cause(step.output)))
+    """Whether a sandbox, a server out of reach or a missing setting stopped a host's command."""
+    topic = symptoms.topic(failures.cause(step.output))
+    return bool(step.tool) and topic in ("unreachable", "environment")
 
 
 def _could_not_start(step: Step) -> bool:
@@ -189,6 +193,10 @@ def _finds_fault(step: Step) -> bool:
 
 def _runs_code(step: Step) -> bool:
     return any(map(commands.interprets, parts(step.action)))
+
+
+def _installs(step: Step) -> bool:
+    return any(commands.purpose(part) == "install" for part in parts(step.action))
 
 
 def _mended(ran: Sequence[tuple[int, Step]], edits: Sequence[int]) -> str:
@@ -228,11 +236,7 @@ def _commit(step: Step) -> str:
         return ""
     if found := re.search(_COMMITTED, step.output):
         return f'committed {found[1][:7]} "{scrubbed_line(found[2], 70)}"'
-    commits = any(
-        part.program == "git" and commands.operands(part)[:1] == ["commit"]
-        for part in parts(step.action)
-    )
-    return "committed" if commits and step.passed else ""
+    return "committed" if step.passed and checks.commits(step) else ""
 
 
 def _result(step: Step) -> str:

@@ -154,9 +154,10 @@ GENERAL = Tool(
             "ok 2 - reports an error",
         ),
         Phrase(
-            "refused|econnrefused|host|connect|connection|ssl|unreachable",
+            "refused|econnrefused|enotfound|getaddrinfo|host|connect|connection|ssl|unreachable",
             r"connection refused|econnrefused|no such host|resolve host|connection to server"
-            r"|(?:cannot|could not|couldn't|failed to) connect|ssl routines|network is unreachable",
+            r"|(?:cannot|could not|couldn't|failed to) connect|ssl routines|network is unreachable"
+            r"|\benotfound|getaddrinfo",
             "ConnectionRefusedError: [Errno 111] Connection refused",
             topic="unreachable",
         ),
@@ -174,10 +175,10 @@ GENERAL = Tool(
             topic="usage",
         ),
         Phrase(
-            "use|denied|permitted|required|set|variable",
+            "use|denied|permitted|required|set|variable|missing",
             r"already in use|permission denied|not permitted|or above is required"
             r"|(?-i:\b[A-Z]++_[A-Z_]++)\W{0,2} (?:is not set|must be set|is required)"
-            r"|environment variable",
+            r"|environment variable|(?:missing|set) (?-i:[A-Z]++_[A-Z_]++)\b",
             "OSError: [Errno 98] Address already in use",
             topic="environment",
         ),
