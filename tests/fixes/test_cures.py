@@ -104,6 +104,7 @@ def test_a_missing_task_gives_way_to_its_namesake():
         "Replace `test` with `run test:fast`"
     )
     assert remedy_of(failed, Step("npm run deploy")) is None
+    assert remedy_of(failed, Step("npm run test:fast"), Step("npm test")) is None
 
 
 @pytest.mark.parametrize(

@@ -232,6 +232,8 @@ class Trail:
             course.remedy = prepared.replace(warning=course.remedy.warning)
             course.end, course.steps = at, at - course.start
             course.proof = actions.shown(step.action)
+            if symptoms.name(course.error) and symptoms.topic(course.error) == "usage":
+                course.status, course.remedy = "passed", None  # the task was there all along
 
     def _was_detour(self, step: Step) -> bool:
         """Whether the error had only been hidden, by an attempt that was then taken back."""
