@@ -71,8 +71,8 @@ def drafts(
         members = set(groups.pop(subject))
         if typical is None:
             continue
-        members = {one for one in members if _goes_with(one, typical)}
-        group = [s for s in said if s in members or (s not in taken and _is_same(s, typical))]
+        near = (s for s in said if s in members or (s not in taken and _is_same(s, typical)))
+        group = [one for one in near if _goes_with(one, typical)]
         taken.update(group)
         if not hazards.of_wish(typical.wish):
             found.append(_draft(subject, typical, group))
@@ -234,7 +234,8 @@ def _goes_with(one: _Said, typical: _Said) -> bool:
     A rule has to be told in its own words, so it joins only what says the same.
     """
     if one.wish.force == RULE:
-        return one.terms - _ANY_VERB <= typical.terms or _is_same(one, typical)
+        is_restated = typical.wish.force == RULE and _is_same(one, typical)
+        return is_restated or one.terms - _ANY_VERB <= typical.terms
     if typical.wish.force == RULE:
         side = "wants" if one.wish.wants and typical.wish.wants else "shuns"
         stated = set(getattr(typical.wish, side)) - _WEAK_VERBS
@@ -268,7 +269,7 @@ def _typical(subject: str, group: Sequence[_Said]) -> _Said | None:
         one
         for one in spoken
         if len(own & one.terms) <= len(one.terms) // 4
-        or _sessions([one, *one.alike]) > 1
+        or 2 * _sessions([one, *one.alike]) > _sessions(recent) > 1
         or (one.wish.force != ASK and len(one.terms) <= 4)
         if one.wish.force != ASK or _stands_alone(one, recent)
     ]
