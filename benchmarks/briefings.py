@@ -56,9 +56,7 @@ def briefings(folder, scratch, semantic):
 
 def score(run, briefing, edited):
     counts = Counter(tasks=1, tokens=briefing.tokens, briefed=bool(briefing))
-    if not run.files:
-        return counts
-    shown = [hit.record for hit in briefing.hits if hit.kind == "run"]
+    shown = [hit.record for hit in briefing.hits if hit.kind == "run" and run.files]
     counts["runs shown"] = len(shown)
     counts["on target"] = sum(not set(past.files).isdisjoint(run.files) for past in shown)
     paths = {path.rstrip(".") for path in re.findall(r"[\w./@+\[\]-]+", briefing.text)}

@@ -77,6 +77,12 @@ def test_shared_manners_are_no_match(history):
     assert history.brief("can you help me understand why images flicker?") == ""
 
 
+def test_another_ticket_is_no_match(history):
+    history.did("Pick up tracker ticket 98", "ledger.py")
+    assert history.memory.recall("Pick up tracker ticket 98").hits
+    assert not history.memory.recall("Pick up tracker ticket 95").hits
+
+
 def test_files_are_named_without_a_run_and_not_if_the_task_names_them(history):
     for topic in ("Round tax by line", "Exempt books from tax", "Show tax in the basket"):
         history.did(topic, "shop/tax.py")

@@ -91,13 +91,15 @@ def recall(
         )
         outdated = Outdated(context, listener.may_hear)
         with db.snapshot():
-            guess = Guess({})
+            guess = Guess()
             if not asked and not chores.only_runs(task):
                 guess = likely_files.guess(task, found, listener.may_hear, outdated.is_gone)
-            chooser = Chooser(found.keywords, guess.files, outdated, playbook, is_chore=bool(asked))
+            chooser = Chooser(
+                found.keywords, guess.credible(), outdated, playbook, is_chore=bool(asked)
+            )
             chosen += chooser.entries(groups, top_k, listener.seen)
-        if _is_worth_saying(guess, chosen, listener.files):
-            files = _beside(guess.files, chosen)
+        runs = [run for entry in chosen if isinstance(run := entry.group.best, Run)]
+        files = _beside(guess.worth_saying(listener.files, runs), chosen)
     text, shown, files = entries.compose(chosen[:top_k], files, room)
     return Briefing(text=text, hits=[search.as_hit(entry.group) for entry in shown], files=files)
 
@@ -111,13 +113,6 @@ def _habits(
         if is_due and shared and not is_echo(note, prompt):
             match = Match(0, note.id, dict.fromkeys(shared, 1 / len(asked)), len(shared))
             yield Entry(group=Attempts([(match, note)]))
-
-
-def _is_worth_saying(guess: Guess, chosen: Sequence[Entry], known: Collection[str]) -> bool:
-    """A close match vouches for its files, even in a history too short to give good evidence."""
-    shown = (entry.group.best for entry in chosen)
-    vouched = any(isinstance(run, Run) and {*run.files} & {*guess.files[:1]} for run in shown)
-    return guess.is_news(known) and (vouched or guess.is_good(known))
 
 
 def _beside(files: list[str], chosen: Sequence[Entry]) -> list[str]:

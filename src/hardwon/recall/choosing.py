@@ -32,6 +32,8 @@ COSINES = (0.2, 0.3, 0.5)
 TASK_CHARS = 600
 ROUTINE = 3
 """From so many runs on, a task that changes nothing is one that needs no introduction."""
+FORM_TERMS = 12
+"""In a task with no more telling terms than this, a number says which item is meant."""
 GROUPS_WEIGHED = 10
 SPEAKERS = 3
 BARE_LINES = 2
@@ -124,10 +126,16 @@ class Chooser:
         """Much of a match may be manners ("can you take a look"), or lie in the run's details."""
         shared = self._weights.keys() & group.match.shared & set(terms(run.task[:TASK_CHARS]))
         cosine = sum(group.match.shared[term] for term in shared)
-        if len(shared) < 2:
+        if len(shared) < 2 or self._is_another_item(run):
             return LOOSE
         is_broad = len(shared) > 2 or 2 * len(shared) > len(self._weights)
         return min(bisect(COSINES, cosine), SAME if is_broad else CLOSE)
+
+    def _is_another_item(self, run: Run) -> bool:
+        """Tasks such as "work on ticket 95" and "work on ticket 98" have only a form in common."""
+        own = {term for term in self._weights if term.isdigit()}
+        theirs = {term for term in terms(title(run)) if term.isdigit()}
+        return bool(own and theirs) and own.isdisjoint(theirs) and len(self._weights) <= FORM_TERMS
 
 
 def _speakers(group: Attempts) -> list[Run]:

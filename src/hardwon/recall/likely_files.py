@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from hardwon.recall.search import Found
-from hardwon.records import Record, Run
+from hardwon.records import Record, Run, Value
 from hardwon.store import records, steps
 from hardwon.store.database import Database
 from hardwon.text.terms import STOP_WORDS, terms
@@ -35,27 +35,30 @@ EVEN_ODDS = 4.5
 
 MOST_FILES = 4
 LEAST_CHANCE = 0.05
-NAMED_SHARE = 0.3
-"""A file that the task names is likely, and yet hardly news."""
-ENOUGH = 0.25
+ENOUGH = 0.22
 """The files' chances must add up to this, for naming them to be worth the tokens."""
+SHORT_HISTORY = 10
+"""So few runs cannot give that much evidence, and there a close match vouches for its files."""
 
 
-class Guess:
+class Guess(Value):
+    chances: dict[str, float] = {}
     """The likeliest files, each with its chance of being edited."""
+    named: Collection[str] = ()
+    """The files that the task names. They are likely, and yet no news."""
+    is_early: bool = False
+    """Whether the history is short."""
 
-    def __init__(self, chances: dict[str, float], named: Collection[str] = ()) -> None:
-        self.files = list(chances)
-        self._chances = chances
-        self._named = named
+    def credible(self) -> list[str]:
+        """The files, if a past run's having changed them shows that it is about the same code."""
+        return list(self.chances) if self.is_early or sum(self.chances.values()) >= ENOUGH else []
 
-    def is_good(self, known: Collection[str] = ()) -> bool:
-        """Whether the evidence is good enough, for the files that are not `known` already."""
-        new = {file: chance for file, chance in self._chances.items() if file not in known}
-        return sum(new[f] * (NAMED_SHARE if f in self._named else 1) for f in new) >= ENOUGH
-
-    def is_news(self, known: Collection[str]) -> bool:
-        return any(file not in self._named and file not in known for file in self.files)
+    def worth_saying(self, known: Collection[str], shown: Sequence[Run]) -> list[str]:
+        """The files, if enough is expected of those that are not `known` already; else none."""
+        files = list(self.chances)
+        news = sum(self.chances[f] for f in files if f not in known and f not in self.named)
+        is_vouched = self.is_early and news and any(files[0] in run.files for run in shown)
+        return files if news >= ENOUGH or is_vouched else []
 
 
 def guess(
@@ -72,7 +75,7 @@ def guess(
     db, weights = found.keywords.db, found.keywords.telling
     nearest = _nearest(found)
     if not any(run.files for _, run in nearest):
-        return Guess({})
+        return Guess()
     ids = records.latest_runs(db, nearest[0][1].project, LATEST)
     loaded = found.records | records.get_many(db, set(ids) - found.records.keys())
     latest = [r for id in ids if isinstance(r := loaded[id], Run) and allow(r) and not r.wrong]
@@ -103,7 +106,7 @@ def guess(
             break
         if not (file in named and named & chances.keys()) and not is_gone(file, edited_in[file]):
             chances[file] = chance
-    return Guess(chances, named)
+    return Guess(chances=chances, named=named, is_early=len(latest) < SHORT_HISTORY)
 
 
 def _nearest(found: Found) -> list[tuple[float, Run]]:
