@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from hardwon.records import Step
 
 __all__ = ["HardwonError", "Memory", "Step"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {"HardwonError": "errors", "Memory": "memory", "Step": "records"}
 
