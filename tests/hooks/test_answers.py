@@ -190,7 +190,8 @@ def test_ten_sessions_without_a_memory_call_leave_runs_fixes_and_feedback(shared
         assert bool(briefing) == ("greeting.py" in advice) == bool(number)
         session.mend("pytest")
         session.stop()
-    before = {run.id: run.q for run in shared.list(kind="run")}
+    # By now the nine runs have made a skill, which is briefed in their place.
+    before = {record.id: record.q for record in (*shared.list(kind="run"), *shared.skills())}
     flawless = Session(repository)
     briefing = flawless.prompt(task)
     flawless.mend("pytest")
