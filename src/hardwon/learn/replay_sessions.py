@@ -1,13 +1,11 @@
 """Work out what each past session would have been told: its playbook and its briefings.
 
-The runs are copied, in time order, into a throw-away store, and the real code is asked there.
+The runs are copied, in time order, into a store in memory, and the real code is asked there.
 """
 
 from __future__ import annotations
 
-import os
 import re
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
@@ -19,7 +17,7 @@ from hardwon.recall.briefing import Briefing, recall
 from hardwon.records import Note, Run, Value, derived_id
 from hardwon.store import records, steps
 from hardwon.store.database import Database
-from hardwon.store.location import open_store
+from hardwon.store.sqlite import InMemory
 
 MOST_RUNS = 1_000
 """Of a longer history, only the latest runs are copied."""
@@ -49,11 +47,7 @@ def told(context: Context, since: datetime | None) -> tuple[Briefings, int]:
     if len(runs) < 2:
         return Briefings(), 0
     settings, counts = context.db.settings, Counter[str]()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(open_store(os.path.join(folder, "replay.db"))) as past,
-        past.transaction(),
-    ):
+    with closing(InMemory()) as past, past.transaction():
         edited: set[str] = set()
         for session, ended in _in_order(runs):
             _remember(past, _copies(context.db, ended))

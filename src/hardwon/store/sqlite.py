@@ -228,6 +228,16 @@ class SQLite(Database):
         return StoreError(f"{self.name}: {error}")
 
 
+class InMemory(SQLite):
+    """An empty store for one thread, which is gone when it is closed and never reaches a disk."""
+
+    def __init__(self) -> None:
+        super().__init__(":memory:", timeout=0)
+
+    def _create_privately(self) -> None:
+        pass
+
+
 def _frozen(path: str) -> tuple[int, int] | None:
     """The size and time of a store that we may not write, and that nobody has open; else None.
 
