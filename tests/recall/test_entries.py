@@ -211,7 +211,7 @@ def test_what_names_a_file_that_is_gone_is_dropped_or_marked(history):
     assert "net/vault.py is gone" in history.brief("where are courier passwords read?")
 
 
-@pytest.mark.parametrize("shown_by", ["words", "edit", "error"])
+@pytest.mark.parametrize("shown_by", ["words", "commit", "edit", "error"])
 def test_a_flag_that_a_later_run_dropped_is_not_offered(history, shown_by):
     task = "Mirror the kernel repository to the backup host"
     history.keep(
@@ -221,6 +221,9 @@ def test_a_flag_that_a_later_run_dropped_is_not_offered(history, shown_by):
     assert "--batch-limit" in history.brief(task)
     if shown_by == "words":
         history.did("Rename the `--batch-limit` flag to `--pack-limit`", "cli.py")
+    elif shown_by == "commit":
+        commit = 'git commit -am "Rename --batch-limit to --pack-limit"'
+        history.keep(history.session().ask("Tidy the options").run(commit).say("Done."))
     elif shown_by == "edit":
         change = ('add("--batch-limit")', 'add("--pack-limit")')
         history.did("Find a better name for the batch limit", "cli.py", change=change)

@@ -96,7 +96,8 @@ def _keeps(run: Run, name: str) -> Iterator[bool]:
     it out and put it in nowhere.
     """
     word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
-    told = f"{run.task}\n{run.conclusion}" if run.outcome != "failure" else ""
+    texts = (run.task, *run.followups, run.conclusion, *run.commands)  # commits' messages too
+    told = "\n".join(texts) if run.outcome != "failure" else ""
     if name in told and re.search(_RENAMING + word + _RENAMED_TO, told):
         yield False
     signs = set()
