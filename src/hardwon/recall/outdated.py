@@ -40,7 +40,13 @@ class Outdated:
 
     def is_gone(self, file: str, record: Record) -> bool:
         """A global record may speak of another project's files."""
-        folder = record.folder if isinstance(record, Run) else None
+        folder = None
+        if isinstance(record, Run):
+            if f"Create {file} cured" in (record.success_pattern or ""):
+                return (
+                    False  # it is missing again, as `.env` is in a new clone, so the cure applies
+                )
+            folder = record.folder
         return record.project is not None and self._checkout.is_gone(file, folder)
 
     def lost_its_files(self, run: Run) -> bool:
