@@ -114,6 +114,7 @@ def test_another_language(history):
     "said",
     [
         "commit and push",
+        "keep going",
         "yes, go ahead",
         "create a PR",
         "no, that's wrong",

@@ -95,7 +95,7 @@ CHORES = _set(
     """add run fix commit push pr merge ship change code file work thing stuff current state git
     branch main master staged local everything message description implementation issue error one
     last rebase pull latest continue remote conflict ci
-    failing check action"""
+    failing check action keep going"""
 )
 # These add nothing to what a request is about.
 PADDING = _set(
