@@ -124,6 +124,14 @@ EDIT = ("edit", "push.py")
 PASS, FAIL = ("run", "pytest", PASSED), ("run", "pytest", FAILED, 1)
 COMMIT = ("run", "git commit -am x", "[main 1a2b3c4] Retry pushes")
 NO_MODULE = ("run", "pytest", "ModuleNotFoundError: No module named 'yaml'", 1)
+OTHER_PASS = ("run", "pytest tests/test_pull.py", PASSED)
+WRITE_TRIAL = ("call", "Write", {"file_path": "test_it.py", "content": "import push"})
+TRIAL = ("run", "python test_it.py")
+PASSES = "".join(f"(pass) push > case {n} [0.1ms]\n" for n in range(100))
+UNSET_BETWEEN_TESTS = (
+    f"{PASSES}# Unhandled error between tests\n{'-' * 31}\nerror: Missing QUEUE_URL\n{'-' * 31}\n"
+    f"{PASSES} 200 pass\n 0 fail\n 1 error"
+)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +156,7 @@ NO_MODULE = ("run", "pytest", "ModuleNotFoundError: No module named 'yaml'", 1)
         ([EDIT, NO_MODULE], "failure", "yaml"),
         ([EDIT, NO_MODULE, ("run", "pip install pyyaml")], "unknown", "yaml"),
         ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1)], "unknown", "QUEUE_URL"),
-        ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1), COMMIT], "success", "commit"),
+        ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1), COMMIT], "success", "not run"),
         ([EDIT, FAIL, ("run", COMMIT[1], FAILED, 1), COMMIT], "success", "committed"),
         ([EDIT, FAIL, ("run", COMMIT[1], "fatal: no user", 128), COMMIT], "partial", "KeyError"),
         (
@@ -165,6 +173,34 @@ NO_MODULE = ("run", "pytest", "ModuleNotFoundError: No module named 'yaml'", 1)
         ([EDIT, ("run", "make && ./app --bad", "Error: unknown flag", 1)], "unknown", "flag"),
         ([EDIT, ("run", "make && ./app", "a.c:3:1: error: no type", 2)], "failure", "no type"),
         ([("run", "./up", "Error: down", 1), EDIT, ("run", "./up")], "success", "then passed"),
+        ([EDIT, FAIL, OTHER_PASS], "partial", "KeyError"),
+        ([EDIT, OTHER_PASS, FAIL], "partial", "test_pull.py` passed"),
+        ([EDIT, PASS, FAIL], "failure", "KeyError"),
+        ([EDIT, FAIL, ("run", "pytest tests/test_push.py", PASSED)], "success", "passed"),
+        ([EDIT, ("run", "pytest -k retry", FAILED, 1), PASS], "success", "`pytest` passed"),
+        ([EDIT, ("run", "pytest a", "ERROR: file not found: a", 4), OTHER_PASS], "success", "pull"),
+        ([EDIT, PASS, ("run", "git stash"), FAIL, ("run", "git stash pop")], "success", "passed"),
+        ([EDIT, ("run", "git stash && pytest; git stash pop", PASSED)], "unknown", ""),
+        ([EDIT, ("run", "git stash"), ("run", "git stash pop && pytest", PASSED)], "success", "py"),
+        (
+            [("run", "git stash && git rebase main"), PASS, ("run", "git stash pop")],
+            "success",
+            "passed",
+        ),
+        ([EDIT, PASS, WRITE_TRIAL, TRIAL], "success", "`pytest` passed"),
+        ([EDIT, PASS, WRITE_TRIAL, (*TRIAL, "NameError: no x", 1)], "success", "`pytest` passed"),
+        ([EDIT, PASS, WRITE_TRIAL, (*TRIAL, "AssertionError: 1 != 2", 1)], "partial", "1 != 2"),
+        ([EDIT, PASS, WRITE_TRIAL], "unknown", "1 edit came after it"),
+        ([EDIT, PASS, WRITE_TRIAL, ("run", "rm test_it.py")], "success", "`pytest` passed"),
+        ([EDIT, WRITE_TRIAL, TRIAL], "success", "test_it.py"),
+        (
+            [EDIT, ("run", "python -m pytest", NO_MODULE[2], 1), WRITE_TRIAL, TRIAL],
+            "unknown",
+            "given up",
+        ),
+        ([EDIT, PASS, ("run", "cd out && cat > result.json <<E\n{}\nE")], "success", "passed"),
+        ([EDIT, ("run", "bun run test", "1 fail", 1), ("run", "bun run lint")], "failure", "test"),
+        ([EDIT, ("run", "bun test", UNSET_BETWEEN_TESTS, 1)], "unknown", "QUEUE_URL"),
     ],
 )
 def test_the_outcome_rests_on_evidence(read, actions, outcome, evidence):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
+from hardwon.learn.fixes import actions
 from hardwon.records import Step
 from hardwon.toolchains import commands, failures, harm, outputs, symptoms
-from hardwon.toolchains.command_line import parts
+from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.rules import Exited, Failed, Passed
 
 # Of several checks on one line, the kinds that an error at each stage most likely came from.
@@ -15,6 +16,27 @@ _BLAMED = {
     symptoms.BUILDING: ("typecheck", "build", "lint"),
     symptoms.STYLE: ("lint", "format"),
 }
+
+
+def without_baselines(ran: Sequence[tuple[int, Step]]) -> list[tuple[int, Step]]:
+    """Leaves out ``git stash``, ``git stash pop`` and the steps between, which saw the old code."""
+    aside: set[int] = set()
+    kept: set[int] = set()
+    stashed: int | None = None
+    for at, step in ran:
+        for part in parts(step.action) if stashed is not None or "stash" in step.action else ():
+            words = commands.operands(part) if part.program == "git" else []
+            verb, mode, *_ = (*words, "", "")
+            if verb == "stash" and mode in ("pop", "apply") and stashed is not None:
+                aside.update(range(stashed, at + 1))
+                stashed = None
+            elif verb == "stash" and mode in ("", "push", "save"):
+                stashed = at
+            elif verb in ("rebase", "merge", "pull", "cherry-pick", "commit"):
+                stashed = None  # the stash only made room for this work
+            elif stashed is None and commands.part_check(part):
+                kept.add(at)
+    return [(at, step) for at, step in ran if at in kept or at not in aside]
 
 
 def last_words(ran: Iterable[tuple[int, Step]]) -> dict[str, int]:
@@ -54,6 +76,42 @@ def decided_by(step: Step) -> list[str]:
     if "test" in kinds and _has_passing_tests(step):
         kinds.remove("test")
     return [next(kind for kind in (*likely, *commands.CHECKS) if kind in kinds)]
+
+
+def at_odds_with(last: Step, since: Sequence[Step]) -> Iterator[Step]:
+    """The runs of other tests on the same code that ended otherwise than `last`, latest first.
+
+    After ``pytest`` failed in test_a.py, a pass of ``pytest test_b.py`` leaves that standing.
+    """
+    passed: list[Step] = []
+    for step in reversed(since):
+        if actions.swaps_code(step.action):
+            return
+        if "test" not in decided_by(step):
+            continue
+        if step.passed:
+            passed.append(step)
+        if step.passed and last.failed and not _covers(step, last):
+            yield step
+        if step.failed and last.passed and not any(_covers(one, step) for one in passed):
+            yield step
+
+
+def launcher(test: Step) -> list[str]:
+    """The first word of each test command of a step, which tells ``python`` from ``python3``."""
+    return [part.words[0] for part in _tests(test)]
+
+
+def _covers(passed: Step, failed: Step) -> bool:
+    return any(
+        actions.covers(wider, part, failed.output)
+        for wider in _tests(passed)
+        for part in _tests(failed)
+    )
+
+
+def _tests(step: Step) -> list[Part]:
+    return [part for part in parts(step.action) if commands.part_check(part) == "test"]
 
 
 def commits(step: Step) -> bool:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import dropwhile
 
-from hardwon.learn import checks
+from hardwon.learn import checks, trials
+from hardwon.learn.fixes import actions
 from hardwon.records import Run, Step
 from hardwon.text.secrets import scrub, scrubbed_line
 from hardwon.text.shorten import counted
 from hardwon.toolchains import commands, failures, symptoms
-from hardwon.toolchains.command_line import base_name, is_assignment, parts
+from hardwon.toolchains.command_line import Part, base_name, is_assignment, parts
 
 SUCCESS_REWARD = 0.7
 PARTIAL_REWARD = 0.3
@@ -106,16 +107,31 @@ def work_files(run: Run, step: Step) -> list[str]:
 def _of_steps(run: Run) -> tuple[str, str]:
     steps = run.steps
     ran = [(at, step) for at, step in enumerate(steps) if role_of(step) == "command"]
-    edits = [at for at in range(len(steps)) if _changes_code(run, at)]
+    ran = checks.without_baselines(ran)
+    scripts = trials.written_in(steps)
+    edits = [at for at in range(len(steps)) if _changes_code(run, at, scripts)]
     last_edit = edits[-1] if edits else -1
     commit = next(filter(None, (_commit(s) for at, s in reversed(ran) if at >= last_edit)), "")
-    latest = checks.last_words(ran)
+    tried = {at for at, step in ran if trials.is_run_by(step, scripts)}
+    own = [(at, step) for at, step in ran if at not in tried]
+    latest = checks.last_words(own)
+    if tried and not any(at >= last_edit and steps[at].passed for at in latest.values()):
+        latest = checks.last_words(ran)  # the project's checks show nothing, so trials have to
     fresh = {kind: steps[at] for kind, at in latest.items() if at >= last_edit}
 
     if fresh:
         tests_failed = "test" in latest and steps[latest["test"]].failed
         since = [step for at, step in ran if at >= last_edit]
         outcome, evidence = _of_checks(fresh, since, commit, tests_failed=tests_failed)
+        if "test" in fresh and not commit and latest["test"] not in tried:
+            tests = [step for at, step in own if at >= last_edit]
+            outcome, evidence = _of_split_tests(fresh["test"], tests) or (outcome, evidence)
+        if outcome == "success" and not commit and tried and max(tried) >= last_edit:
+            trial = steps[max(tried)]
+            if _has_failed_assertion(trial):
+                outcome, evidence = "partial", _joined(_result(trial), evidence)
+            elif trial is fresh.get("test") and (left := _given_up(trial, ran)):
+                outcome, evidence = "unknown", f"{evidence}, but `{left}` failed and was given up"
         if not edits and not commit and re.match(_INQUIRY, run.task[:100].lower()):
             # The check tells of the code, not of the run.
             return "unknown", f"nothing was changed; {evidence}"
@@ -144,8 +160,10 @@ def _of_checks(
     passed = [step for step in last.values() if not step.failed]
     failed = [step for step in last.values() if step.failed]
     if failed and all(_is_inconclusive(step, since) for step in failed):
-        if commit or (tests and tests.passed):
-            return "success", _joined(_result(tests) if tests and tests.passed else "", commit)
+        if tests and tests.passed:
+            return "success", _joined(_result(tests), commit)
+        if commit:
+            return "success", f"{commit}; `{_named(failed[-1].action)}` could not run"
         return "unknown", _result(failed[-1])
     if not failed:
         best = _result(tests or passed[-1])
@@ -159,6 +177,35 @@ def _of_checks(
     return "failure", _result(worst)
 
 
+def _of_split_tests(last: Step, since: Sequence[Step]) -> tuple[str, str] | None:
+    """``partial``, if some tests passed and others failed on the same code."""
+    for step in checks.at_odds_with(last, since):
+        passed, failed = (step, last) if last.failed else (last, step)
+        is_telling = _has_failed_assertion(failed) or actions.is_same_job(step.action, last.action)
+        is_mistyped = symptoms.is_missing_file(failures.cause(failed.output))
+        has_run = not (is_mistyped or _could_not_start(failed) or _is_inconclusive(failed, since))
+        if is_telling and has_run:
+            return "partial", _joined(_result(failed), _result(passed))
+    return None
+
+
+def _given_up(trial: Step, ran: Sequence[tuple[int, Step]]) -> str:
+    """The test that failed just before a new script passed in its place, and was not run again.
+
+    Such a script often leaves out the code that would not run.
+    """
+    tests = [step for _, step in ran if commands.check_kind(step.action) == "test"]
+    script, launcher = actions.trial_script(trial.action), checks.launcher(trial)
+    others = [step for step in tests if actions.trial_script(step.action) != script]
+    if not script or not others or not others[-1].failed or checks.launcher(others[-1]) != launcher:
+        return ""
+    return _named(others[-1].action)
+
+
+def _has_failed_assertion(step: Step) -> bool:
+    return step.failed and symptoms.topic(failures.cause(step.output)) == "assertion"
+
+
 def _is_inconclusive(check: Step, steps: Sequence[Step]) -> bool:
     """Whether a failed check in a transcript says nothing about the work."""
     if not check.tool:
@@ -168,7 +215,7 @@ def _is_inconclusive(check: Step, steps: Sequence[Step]) -> bool:
     later = [step for step in dropwhile(lambda step: step is not check, steps) if step.passed]
     last = [part for part in parts(check.action) if commands.part_role(part) == "command"][-1]
     # A check that could not start, or a trial script, gave way to something that did run.
-    if (_could_not_start(check) or commands.interprets(last)) and any(map(_runs_code, later)):
+    if (_could_not_start(check) or _runs_script(last)) and any(map(_runs_code, later)):
         return True
     if _could_not_start(check) and any(map(_installs, later)):
         return True
@@ -192,7 +239,13 @@ def _finds_fault(step: Step) -> bool:
 
 
 def _runs_code(step: Step) -> bool:
-    return any(map(commands.interprets, parts(step.action)))
+    return any(map(_runs_script, parts(step.action)))
+
+
+def _runs_script(part: Part) -> bool:
+    """True of ``bun a.ts``; not of ``bun run lint``, which is a task of the project."""
+    task = commands.meaning(part).task
+    return commands.interprets(part) and (not task or "." in task)
 
 
 def _installs(step: Step) -> bool:
@@ -210,7 +263,7 @@ def _mended(ran: Sequence[tuple[int, Step]], edits: Sequence[int]) -> str:
     return ""
 
 
-def _changes_code(run: Run, at: int) -> bool:
+def _changes_code(run: Run, at: int, scripts: Collection[str]) -> bool:
     """Whether a step may have changed what a check would say."""
     step = run.steps[at]
     if step.failed or role_of(step) != "edit":
@@ -218,17 +271,16 @@ def _changes_code(run: Run, at: int) -> bool:
     if not files_of(step):
         return True
     files = (file for file in work_files(run, step) if not file.endswith(_PROSE))
-    return not all(_is_report(file, run.steps, at) for file in files)
+    return not all(base_name(file) in scripts or _is_report(file, run.steps, at) for file in files)
 
 
 def _is_report(file: str, steps: Sequence[Step], at: int) -> bool:
     """Whether a step writes out results: a new data file, which no earlier step can have read."""
     name, step = base_name(file), steps[at]
-    if not name.endswith(_DATA) or re.search(_SETTINGS, name) or "\n- " in f"\n{step.change}":
+    if not name.endswith(_DATA) or re.search(_SETTINGS, name) or not trials.writes_whole(step):
         return False
-    written_whole = re.match(r"(?i)write|create|cat\b|mkdir\b|echo\b", step.action)
     failed_on = (name in s.output for s in steps[:at] if s.failed and role_of(s) == "command")
-    return bool(written_whole) and not any(failed_on)
+    return not any(failed_on)
 
 
 def _commit(step: Step) -> str:

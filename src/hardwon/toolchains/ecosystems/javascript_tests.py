@@ -216,11 +216,12 @@ BUN_TEST = Tool(
             to="",
             result="      at <anonymous> (/shop/cart.test.js:2:37)",
         ),
-        # A test's errors come before its name. Those that no `(fail)` follows were only logged.
+        # A test's errors come before its name. Those that no `(fail)` follows were only logged,
+        # unless the name may lie in a gap that was cut from the output.
         Rewrite(
             "pass",
             r"^(?:error|\w*Error): (?!script \"|expect\()"
-            r"(?=.*+\n(?:(?!\((?:pass|fail)\) |✗ |-{9}|bun test v"
+            r"(?=.*+\n(?:(?!\((?:pass|fail)\) |✗ |-{9}|\[…\]|bun test v"
             rf"| \d++ pass$|{_BUN_HEADING}).*+\n){{0,150}}+"
             rf"(?:\(pass\) | \d++ pass$|{_BUN_HEADING})).*+\n",
             "Error: boom\n(pass) cart > throws an error when empty [23.56ms]",

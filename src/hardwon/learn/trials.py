@@ -1,0 +1,47 @@
+"""Trials: scripts that a run wrote to try something out, which are no part of its work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from hardwon.learn.fixes import actions
+from hardwon.records import Step
+from hardwon.toolchains import commands
+from hardwon.toolchains.command_line import base_name, parts
+
+
+def written_in(steps: Sequence[Step]) -> set[str]:
+    """The names of the new files that were run as throwaway scripts, or deleted again.
+
+    ``Write repro_bug.py`` and then ``python repro_bug.py`` give repro_bug.py.
+    """
+    is_new: dict[str, bool] = {}
+    found: set[str] = set()
+    for step in steps:
+        for file in step.files:
+            is_new.setdefault(base_name(file), writes_whole(step))
+        if step.role == "command" and any(new and n in step.action for n, new in is_new.items()):
+            removals = (part for part in parts(step.action) if part.program == "rm")
+            names = [base_name(name) for part in removals for name in commands.operands(part)]
+            found.update(filter(is_new.get, [*names, actions.trial_script(step.action)]))
+    return found
+
+
+def is_run_by(step: Step, trials: Collection[str]) -> bool:
+    """Whether each check of a step runs one of the `trials`, or a script that the step writes."""
+    line = parts(step.action)
+    names = {*trials, *(base_name(file) for part in line for file in part.writes if part.body)}
+    own = [part for part in line if commands.part_check(part)] if names else []
+    return bool(own) and all(
+        any(base_name(word.partition("::")[0]) in names for word in part.arguments) for part in own
+    )
+
+
+def writes_whole(step: Step) -> bool:
+    """Whether an edit gives all of a file's text, as against changing some of it."""
+    if "\n- " in f"\n{step.change}":
+        return False
+    if re.match(r"(?i)write|create", step.action):
+        return True
+    return any(part.writes and part.program in ("cat", "echo") for part in parts(step.action))
