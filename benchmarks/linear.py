@@ -5,7 +5,9 @@
 Each regular expression in the package is run the way its module runs it, on lines made by repeating
 parts of its own matches. Each parser gets lines made by repeating marks and words. The slowest
 lines are then made 8 times as long: linear work takes 8 times the CPU time, quadratic work 64.
-WORD picks the patterns and parsers whose name holds it. Needs POSIX timers.
+The ecosystems' rules see only lines that were cut short, so each is timed on the most that it can
+be given, and must stay within a limit.
+WORD picks the patterns and parsers whose name holds it, or the `rules`. Needs POSIX timers.
 """
 
 import ast
@@ -33,6 +35,7 @@ MOST_GROWTH = 24
 NOISE_SECONDS = 0.01
 """A long line that takes less cannot show a growth of 64: the short one is too quick to time."""
 PATIENCE_SECONDS = 2
+LINE_SECONDS, OUTPUT_SECONDS = 0.02, 0.3
 
 METHODS = ("match", "fullmatch", "search", "sub", "subn", "split", "findall", "finditer")
 ALPHABET = "aAzZ019 \t\n_-./:=\"'`*#<>()[]{}@,;\\|&$%!?+~é字"
@@ -122,6 +125,10 @@ def patterns():
         for line, pattern, method in _uses(module):
             places.setdefault(pattern, f"{module.__name__}:{line}")
             methods[pattern].add(method)
+    from hardwon.toolchains import catalog
+
+    ruled = {one.pattern for tool in catalog.tools() for one in (*tool.rules, *tool.harms)}
+    places = {one: place for one, place in places.items() if one.pattern not in ruled}
     # One whose use cannot be seen is taken to be used in the costliest way.
     return [(place, one, methods[one] - {"compile"} or {"search"}) for one, place in places.items()]
 
@@ -287,9 +294,37 @@ def report(kind, cases, candidates):
     return most > MOST_GROWTH
 
 
+def report_rules():
+    """Print the ecosystems' rules that are slow on their worst text, and return whether any is."""
+    from hardwon.toolchains import catalog, outputs, rules
+
+    slow = 0
+    every = [one for tool in catalog.tools() for one in (*tool.rules, *tool.harms)]
+    for rule in every:
+        pattern = re.compile(rule.pattern) if isinstance(rule, rules.Harm) else catalog.regex(rule)
+        on_output = isinstance(rule, rules.Rewrite) and not isinstance(rule, rules.Detail)
+        on_start = isinstance(rule, rules.Passed | rules.Failed | rules.Noise | rules.Cause)
+        work = partial(run_pattern, pattern, {"match" if on_start else "search"})
+        texts = []
+        for opening, unit, ending in shapes_for(pattern)[:40]:
+            text = opening + unit * (outputs.LINE_CHARS // len(unit)) + ending
+            texts.append("\n".join([text] * 50) if on_output else text)
+        if on_output:  # each start of the sample, never completed
+            lines = rule.sample.splitlines(keepends=True)
+            texts += ("".join(lines[:count]) * 1_000 for count in range(1, len(lines)))
+        took, text = max((seconds(work, text), text) for text in texts)
+        if took > (OUTPUT_SECONDS if on_output else LINE_SECONDS):
+            slow += 1
+            print(f"{took:.2f} s: {rule.pattern!r:.90}, on {text!r:.50}", flush=True)
+    print(f"{len(every)} rules: {slow} too slow", flush=True)
+    return bool(slow)
+
+
 def main():
     word = "".join(sys.argv[1:])
     signal.signal(signal.SIGVTALRM, give_up)
+    if word == "rules":
+        sys.exit(report_rules())
     cases = (
         (
             f"{place} {pattern.pattern!r:.60}",
@@ -306,7 +341,7 @@ def main():
         whole = parsers(Path(folder)).items()
         cases = ((name, work, shapes) for name, work in whole if word in f"parser {name}")
         failed |= report("parsers", cases, 4)
-    sys.exit(failed)
+    sys.exit(failed or (not word and report_rules()))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from transcripts import Claude, Codex, runs_in
 from hardwon import Memory
 from hardwon.capture import ahead, ingest
 from hardwon.capture.reading import Reading
+from hardwon.learn.fixes import follow
 
 TASKS = ("Add retry with backoff to the push command", "Translate the checkout page into French")
 READABLE = 5
@@ -105,3 +106,17 @@ def test_an_interrupted_ingest_leaves_no_process(file_memory, history, read_here
     assert [process.returncode is not None for process in started] == [True]
     file_memory.ingest(history)
     assert len(runs_in(file_memory)) == 2 * READABLE
+
+
+def test_the_two_processes_share_the_following_of_errors(tmp_path, read_here, monkeypatch):
+    for name in ("rye", "oat", "spelt", "barley"):
+        session = Claude(name).ask(f"Weigh the {name}")
+        session.run(f"python {name}.py", f"ModuleNotFoundError: No module named '{name}'", 1)
+        session.run(f"pip install {name}").run(f"python {name}.py").save(tmp_path / "history")
+    followed, following = [], follow._follow
+    monkeypatch.setattr(follow, "_follow", lambda steps: followed.append(1) or following(steps))
+    monkeypatch.setattr(ingest, "AHEAD_BYTES", 0)
+    with Memory(tmp_path / "helped.db", project="*") as memory:
+        memory.ingest(tmp_path / "history")
+        assert [fix.status for fix in memory.list(kind="fix")] == ["verified"] * 4
+    assert len(followed) == 2

@@ -12,12 +12,13 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import cycle, islice
 from typing import IO, Any
 
 from hardwon.capture.events import Session
 from hardwon.capture.readers import LineReader
 from hardwon.capture.reading import Reading
+from hardwon.learn.fixes import Course, follow
 from hardwon.records import Run
 
 BATCH_BYTES = 2 * 2**20
@@ -30,9 +31,9 @@ from hardwon.capture.ahead import serve
 serve(sys.stdout.buffer, *job)
 """
 
-_Item = tuple[str, tuple[Run, Session] | None, Reading | None]
-"""A path, a run and the reading as it then stood. A file's last item has no run, and if the file
-was given up, no reading either."""
+_Item = tuple[str, tuple[Run, Session] | None, Reading | None, list[Course]]
+"""A path, a run, the reading as it then stood, and the run's errors if they were followed. A file's
+last item has no run, and if the file was given up, no reading either."""
 
 
 class Ahead:
@@ -49,7 +50,7 @@ class Ahead:
     def runs(self, reading: Reading) -> Iterator[tuple[Run, Session]]:
         """What `reading.runs()` gives, with `reading` kept up to date in the same way."""
         path, unread, given = reading.source.path, vars(reading).copy(), 0
-        for own, run, state in self._items if path in self._paths else ():
+        for own, run, state, followed in self._items if path in self._paths else ():
             if own != path:
                 continue  # the rest of a file that was left early
             if state is None:
@@ -58,6 +59,8 @@ class Ahead:
             if run is None:
                 return
             given += 1
+            if followed:
+                follow.remember(run[0].steps, followed)
             yield run
         vars(reading).update(unread)
         yield from islice(reading.runs(), given, None)
@@ -86,8 +89,10 @@ def serve(pipe: IO[bytes], paths: Sequence[str], patterns: Sequence[str]) -> Non
     """The second process's work."""
     batch: list[bytes] = []
     size = 0
+    # Storing takes longer than reading. To follow every second run's errors here evens that out.
+    turns = cycle((True, False))
     for path in paths:
-        for item in _items(path, patterns):
+        for item in _items(path, patterns, turns):
             batch.append(pickle.dumps(item))
             size += len(batch[-1])
             if size >= BATCH_BYTES:
@@ -96,7 +101,7 @@ def serve(pipe: IO[bytes], paths: Sequence[str], patterns: Sequence[str]) -> Non
     _send(pipe, batch)
 
 
-def _items(path: str, patterns: Sequence[str]) -> Iterator[_Item]:
+def _items(path: str, patterns: Sequence[str], turns: Iterator[bool]) -> Iterator[_Item]:
     # An error is left for the first process to meet and report.
     with suppress(Exception):
         reading = Reading(path, patterns)
@@ -104,10 +109,10 @@ def _items(path: str, patterns: Sequence[str]) -> Iterator[_Item]:
         # Companions are looked at before their file is read, to know later if they have changed.
         if reader and issubclass(reader, LineReader) and not reader.companions(path):
             for run in reading.runs():
-                yield path, run, reading
-            yield path, None, reading
+                yield path, run, reading, follow.courses(run[0].steps) if next(turns) else []
+            yield path, None, reading, []
             return
-    yield path, None, None
+    yield path, None, None, []
 
 
 def _send(pipe: IO[bytes], batch: list[bytes]) -> None:

@@ -54,16 +54,16 @@ def of_edit(lines: Iterable[str]) -> str:
     added = [text for sign, text in changed if sign == "+"]
     removed = [text for sign, text in changed if sign == "-"]
     # A line that was only reworded may have been harmful before.
-    before = {_first(HarmfulLine, text) for text in removed}
-    for text in added:
-        if (reason := _first(HarmfulLine, text)) and reason not in before:
+    for reason in filter(None, (_first(HarmfulLine, text) for text in added)):
+        if all(_first(HarmfulLine, text) != reason for text in removed):
             return reason
     if reason := _lowered(removed, added):
         return reason
     commented = {text.lstrip("#/ ") for text in added if text.startswith(("#", "//"))}
     if any(re.match(_ASSERTION, text) for text in commented.intersection(removed)):
         return "turns off an assertion"
-    return REMOVES_TESTS if _count_tests(removed) > _count_tests(added) else ""
+    tests = _count_tests(removed)
+    return REMOVES_TESTS if tests and tests > _count_tests(added) else ""
 
 
 def _of_line(action: str, depth: int) -> str:

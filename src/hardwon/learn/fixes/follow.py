@@ -22,17 +22,25 @@ def courses(steps: Sequence[Step]) -> list[Course]:
     """Every error that the steps met, in order, with what came of it."""
     if not any(step.failed for step in steps):
         return []
-    key = hash(
+    if (found := _recent.get(_key(steps))) is None:
+        remember(steps, found := _follow(steps))
+    return list(found)
+
+
+def remember(steps: Sequence[Step], found: list[Course]) -> None:
+    """Keep the courses of these steps, which another process may have worked out."""
+    if len(_recent) >= _RECENT:
+        _recent.clear()
+    _recent[_key(steps)] = found
+
+
+def _key(steps: Sequence[Step]) -> int:
+    return hash(
         tuple(
             (s.action, s.output, s.failed, s.unknown, s.refused, s.tool, s.role, s.change, *s.files)
             for s in steps
         )
     )
-    if (found := _recent.get(key)) is None:
-        if len(_recent) >= _RECENT:
-            _recent.clear()
-        found = _recent[key] = _follow(steps)
-    return list(found)
 
 
 def _follow(steps: Sequence[Step]) -> list[Course]:
