@@ -69,7 +69,14 @@ def spelled(action: str) -> str:
 def shown(action: str) -> str:
     """The action for people to read: as it was typed, unless some of it is beside the point."""
     is_whole = len(essentials(action)) == len(parts(action))
-    return one_line(action.replace(" 2>&1", "") if is_whole else spelled(action), 300)
+    if is_whole or not essentials(action):
+        return one_line(action.replace(" 2>&1", ""), 300)
+    piped = {part for feed, part in pairwise(parts(action)) if feed in essentials(action)}
+    joined = (
+        f" {'|' if part.after == '|' and part in piped else '&&'} {spell(part)}"
+        for part in essentials(action)
+    )
+    return one_line("".join(joined).removeprefix(" && "), 300)
 
 
 @lru_cache(maxsize=256)
@@ -155,7 +162,8 @@ def is_variant(failed: str, later: str) -> bool:
 def trial_script(action: str) -> str:
     """The name of the throwaway script that an action runs, such as ``repro_bug.py``, if any."""
     for part in work(action)[-1:]:
-        for script in commands.operands(part)[:1] if commands.interprets(part) else ():
+        operands = [word for word in commands.operands(part) if word != "run"]
+        for script in operands[:1] if commands.interprets(part) else ():
             if re.search(_TRIAL, script) and not re.search(r"(?:^|/)(?:tests?|scripts)/", script):
                 return base_name(script)
     return ""

@@ -84,6 +84,11 @@ def only_moves(remedy: Remedy) -> bool:
     return re.fullmatch(r"(?:cd \S++(?: &&)?)? > (?:cd \S++(?: &&)?)?", remedy.gist) is not None
 
 
+def only_stays(remedy: Remedy) -> bool:
+    """Whether a correction only leaves out a ``cd``."""
+    return only_moves(remedy) and remedy.gist.endswith(" > ")
+
+
 def difference(failed: str, later: str) -> Remedy:
     """All that changed from one action to the other, whether or not it answers an error."""
     return correcting(_hunks(words(failed), words(later)) or [((), (later,))], later)

@@ -19,6 +19,8 @@ MOST_EDITS = 4
 FILES_NAMED = 5
 EDITS_SHOWN = 3
 LINES_SHOWN = 8
+WHOLE_LINES = 12
+"""Where the error points at no line, any may be the cure. So all are shown, or no fix is kept."""
 
 # What makes a line bear on an error.
 _QUOTED, _NAMED, _WORDED = 30, 10, 1
@@ -53,6 +55,8 @@ class _Clues:
 
     def __init__(self, error: str, failed: Step) -> None:
         self.place = symptoms.source_file(error)
+        path = re.search(rf"(?<![\w./-])[\w./-]*?{re.escape(self.place)}", error)
+        self.path = "/" + (path[0] if path else self.place).rpartition("./")[2].lstrip("/")
         message = error.partition(" ")[2] if self.place else error
         self.words = symptoms.names(message)
         self.identifiers = symptoms.identifiers(re.sub(_OWN_MODULE, "", message))
@@ -60,6 +64,7 @@ class _Clues:
         self.is_runtime = symptoms.stage(error) == symptoms.RUNNING
         self.is_syntax = symptoms.stage(error) == symptoms.PARSING
         self.quoted = symptoms.quoted_source(error, failed.output)
+        self.is_one_of_several = has_several_faults(failed.output)
 
     def bearing(self, line: str) -> int:
         text = line[1:].strip()
@@ -75,7 +80,13 @@ class _Clues:
         return bool(self.place and re.match(_IMPORT, line)) and self.bearing(line) >= _NAMED
 
     def is_there(self, edit: Change) -> bool:
-        return any(base_name(file) == self.place for file in edit.files)
+        """Either path may start further up, but ``a/cart.go`` is not ``b/cart.go``."""
+        paths = (
+            "/" + file.replace("\\", "/").rpartition("./")[2].lstrip("/")
+            for file in edit.files
+            if base_name(file) == self.place
+        )
+        return any(path.endswith(self.path) or self.path.endswith(path) for path in paths)
 
     def weight(self, edit: Change) -> int:
         return max(map(self.bearing, edit.lines), default=0) + 5 * self.is_there(edit)
@@ -117,6 +128,12 @@ def harmful(edit: Change) -> Remedy:
 def count(made: Sequence[Change], failed: Step) -> int:
     """How many of the edits could cure anything."""
     return len(_net(made, failed))
+
+
+def has_several_faults(output: str) -> bool:
+    """Whether more than one test failed; or, if none is named, whether the errors differ."""
+    tests = [place for place in symptoms.places(output) if not symptoms.has_ending(place)]
+    return len(tests or set(map(failures.signature, failures.causes(output)))) > 1
 
 
 def is_setting(file: str) -> bool:
@@ -170,6 +187,11 @@ def _for_source(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choice:
     """A compiler or linter has said what is wrong, and the other edits are for other faults."""
     if pointed := [edit for edit in ranked if clues.weight(edit) >= _NAMED]:
         first, *others = [edit for edit in pointed if clues.is_there(edit)] or pointed
+        if clues.place and not clues.is_there(first) and len(ranked) > 2 * MOST_EDITS:
+            return [], []  # among so many, some edit has the name by chance
+        named = [line for line in first.lines if clues.bearing(line) >= _NAMED]
+        if first.is_cut and not any(x[0] == "+" for x in _with_counterparts(named, first.lines)):
+            return [], []  # what took the name's place is in the part that was cut off
         is_done = any(map(clues.is_import, first.lines)) or len(first.lines) > LINES_SHOWN // 2
         chosen = [first] if is_done else [first, *others[:1]]
         return chosen, chosen
@@ -182,7 +204,8 @@ def _for_source(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choice:
 def _for_behaviour(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choice:
     """A test or a program went wrong, and any of the edits may be what put it right."""
     if clues.weight(ranked[0]) >= _QUOTED and len(ranked) <= 2 * MOST_EDITS:
-        return ranked, [edit for edit in ranked if clues.weight(edit) >= _QUOTED]
+        quoted = [edit for edit in ranked if clues.weight(edit) >= _QUOTED]
+        return quoted if clues.is_one_of_several else ranked, quoted
     if not is_alone or len({tuple(edit.lines) for edit in ranked}) > MOST_EDITS:
         return [], []
     # Imports only serve the edit that matters, and the opening of a long one shows nothing.
@@ -191,7 +214,19 @@ def _for_behaviour(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choic
         for edit in ranked
         if clues.weight(edit) >= _NAMED or not all(re.match(_IMPORT, line) for line in edit.lines)
     ]
-    return ranked, [] if any(edit.is_cut for edit in weighty) else weighty
+    different = {tuple(edit.lines) for edit in weighty}
+    if len(different) > 1 and clues.is_one_of_several and not _are_alike(weighty):
+        # Each fault may have had its own edit.
+        ranked = weighty = [edit for edit in weighty if clues.weight(edit) >= _NAMED]
+        different = {tuple(edit.lines) for edit in weighty}
+    is_whole = len(different) <= EDITS_SHOWN and sum(map(len, different)) <= WHOLE_LINES
+    return ranked, weighty if is_whole and not any(edit.is_cut for edit in weighty) else []
+
+
+def _are_alike(made: Sequence[Change]) -> bool:
+    """Whether the edits are one change in several places: each adds a line that all add."""
+    added = [{line for line in edit.lines if re.match(r"\+.*\w{3}", line)} for edit in made]
+    return bool(set.intersection(*added))
 
 
 def _shows_a_cure(shown: Sequence[Change], clues: _Clues, *, is_all: bool) -> bool:
@@ -237,7 +272,12 @@ def _worded(edits: Sequence[Change], shown: Sequence[Change], clues: _Clues) -> 
     text = [f"Edit {', '.join(files[:FILES_NAMED])}{more}"]
     gist: list[str] = []
     for edit in shown:
-        lines = _excerpt(edit.lines, clues, LINES_SHOWN if len(shown) == 1 else LINES_SHOWN // 2)
+        most = LINES_SHOWN if len(shown) == 1 else LINES_SHOWN // 2
+        is_whole = clues.is_runtime and clues.weight(edit) < _QUOTED and not edit.is_cut
+        if is_whole and len(edit.lines) <= WHOLE_LINES:
+            lines = list(map(_shown, edit.lines))
+        else:
+            lines = _excerpt(edit.lines, clues, most)
         if set(lines) <= set(gist):
             continue
         heading = f"{base_name(edit.files[0])}:"
@@ -254,7 +294,10 @@ def _excerpt(lines: list[str], clues: _Clues, most: int) -> list[str]:
     if imports := [line for line in lines if clues.is_import(line)]:
         return [_shown(line) for line in imports[:most]]
     if not clues.is_runtime and (named := [x for x in lines if clues.bearing(x) >= _NAMED]):
-        lines = _with_counterparts(named, lines) if len(lines) > 2 else lines
+        paired = _with_counterparts(named, lines)
+        # A line that went, with nothing like it in its place, was replaced by all that came.
+        if len(lines) > 2 and any(line.startswith("+") for line in paired):
+            lines = paired
     bearings = [clues.bearing(line) for line in lines]
     worth = [at for at, line in enumerate(lines) if clues.is_syntax or any(map(str.isalnum, line))]
     removed = [at for at in worth or range(len(lines)) if lines[at].startswith("-")]
@@ -275,9 +318,7 @@ def _with_counterparts(named: list[str], lines: list[str]) -> list[str]:
         own, others = (set(re.findall(r"\w+", text)) for text in (line, other))
         return line[0] != other[0] and 2 * len(own & others) >= min(len(own), len(others)) > 0
 
-    kept = [x for x in lines if x in named or any(is_counterpart(x, other) for other in named)]
-    # A line that went, with nothing like it in its place, was replaced by all that came.
-    return kept if any(line.startswith("+") for line in kept) else lines
+    return [x for x in lines if x in named or any(is_counterpart(x, other) for other in named)]
 
 
 def _shown(line: str) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import actions
+from hardwon.learn.fixes import actions, changes
 from hardwon.learn.fixes.course import Course
-from hardwon.learn.fixes.trail import DELEGATES, Trail
+from hardwon.learn.fixes.trail import DELEGATES, PATIENCE, Trail
 from hardwon.records import Step
 from hardwon.toolchains import commands, failures, symptoms
 
@@ -61,7 +61,26 @@ def _follow(steps: Sequence[Step]) -> list[Course]:
             following = [*following[1 - MOST_OPEN :], Trail(at, step, role, error)]
             found.append(following[-1].course)
     _note_late_tries([course for course in found if course.status == "open"], steps)
+    _doubt_lucky_passes(found, steps)
     return found
+
+
+def _doubt_lucky_passes(found: Sequence[Course], steps: Sequence[Step]) -> None:
+    """An edit did not cure a test that fails again before anything else is changed."""
+    latest: dict[str, Course] = {}
+    for course in found:
+        if symptoms.stage(course.error) != symptoms.RUNNING:
+            continue
+        names = [course.signature, *course.aliases]
+        for earlier in (latest[name] for name in names if name in latest):
+            is_edit = earlier.status == "fixed" and earlier.remedy and earlier.remedy.way == "edit"
+            is_same_test = earlier.places[:1] == course.places[:1] or not course.places
+            if is_edit and is_same_test and 0 < course.start - earlier.end <= PATIENCE:
+                between = steps[earlier.end + 1 : course.start + 1]
+                made = (changes.made_by(s, s.role or commands.role(s.action)) for s in between)
+                if not any(made) and not any(actions.swaps_code(s.action) for s in between):
+                    earlier.status, earlier.remedy = "passed", None
+        latest |= dict.fromkeys(names, course)
 
 
 def _note_late_tries(untried: Sequence[Course], steps: Sequence[Step]) -> None:

@@ -38,15 +38,19 @@ def of_fix(fix: Fix) -> str:
     return fix.warning or in_text or in_proof or ""
 
 
-def marked(remedy: Remedy | None, made: Sequence[Change], error: str) -> Remedy | None:
+def marked(
+    remedy: Remedy | None, made: Sequence[Change], error: str, quoted: Sequence[str] = ()
+) -> Remedy | None:
     """The remedy with its warning, and with the harmful changes that it may have needed.
 
     Nothing shows that `git pull` alone would have helped if `git reset --hard` ran before it. So
-    both are the remedy, and it has the reset's warning.
+    both are the remedy, and it has the reset's warning. `quoted` are the lines of source that a
+    linter found fault with.
     """
     if remedy is None and any(not change.command and not change.harm for change in made):
         return None  # whatever was harmful was one step in a piece of work
     harmful = [change for change in made if _may_have_helped(change, error) and change.harm]
+    harmful = [change for change in harmful if not (remedy and _is_beside(change, quoted))]
     if not harmful or (remedy and _supplies(remedy, error)):
         if remedy is None or remedy.warning:
             return remedy
@@ -74,6 +78,14 @@ def _may_have_helped(change: Change, error: str) -> bool:
     if not (place and change.files) or symptoms.stage(error) == symptoms.RUNNING:
         return True
     return any(base_name(file) == place or edits.is_setting(file) for file in change.files)
+
+
+def _is_beside(change: Change, quoted: Sequence[str]) -> bool:
+    """Whether an edit only puts a comment at the end of another line than the one at fault."""
+    if not quoted or [line[:1] for line in change.lines] != ["-", "+"]:
+        return False
+    old, new = (line[1:].strip() for line in change.lines)
+    return bool(old) and new.startswith(old) and not any(x in new or old in x for x in quoted)
 
 
 def _supplies(remedy: Remedy, error: str) -> bool:

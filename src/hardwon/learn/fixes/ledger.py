@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hardwon import clock
-from hardwon.learn.fixes import actions, renames, wording
+from hardwon.learn.fixes import actions, corrections, edits, renames, wording
 from hardwon.learn.fixes.course import Course, Remedy
 from hardwon.learn.fixes.follow import courses
 from hardwon.records import Fix, Record, Run, derived_id
@@ -155,9 +155,20 @@ def tally(counts: Mapping[str, int], latest: Sequence[Row]) -> tuple[Fix, set[st
 
 def _result_in_vain(course: Course, remedy: Remedy) -> str:
     is_last = course.status == "dead_end" and remedy is course.in_vain[-1]
+    is_last = is_last and _is_tempting(course.error, remedy)
     # An install that was followed by an edit may have been needed too, so it is no dead end.
     may_be_needed = course.remedy and course.remedy.way == "edit" and actions.installs(remedy.gist)
     return FAILED if is_last or (remedy.way == "command" and not may_be_needed) else MISSED
+
+
+def _is_tempting(error: str, remedy: Remedy) -> bool:
+    """Whether the next agent might try the same, so that a warning would save it a step."""
+    if remedy.way == "retry":
+        return symptoms.stage(error) == symptoms.RUNNING or symptoms.is_unreachable(error)
+    if remedy.way == "edit":
+        is_named = edits.answers_by_name(wording.lines_in(remedy.text), error)
+        return is_named or all(map(edits.is_setting, remedy.files))
+    return not corrections.only_moves(remedy)
 
 
 def _lineages(runs: Sequence[Run]) -> set[str]:

@@ -26,6 +26,8 @@ _FIXABLE = r"(?i)(?<!\b0 )(?<!not )\b(?:fixable|(?:auto-?)?correctable)\b"
 _MISSING = ("missing_package", "missing_program")
 # What brings a whole project up to date, whichever part of it was behind.
 _REFRESHES = r"(?i)migrat|generate|codegen|upgrade|\b(?:sync|fetch|pull|tidy|lock)\b"
+# What rebuilds an index of names, and so makes any new one known.
+_REINDEXES = r"(?i)autoload|rehash|reshim|ldconfig"
 _BLAMES_SETTINGS = r"(?i)\b(?:compiler option|flag|setting|configuration|edition)\b"
 _SAYS_HOW = r"(?i)did you mean|\bunused\b|(?:not|never) (?:used|read)"
 
@@ -155,12 +157,16 @@ def _mends(ran: list[str], line: str, output: str, *, is_same_rule: bool) -> boo
     topic = symptoms.topic(line)
     if topic == "format" or (topic == "lint" and is_same_rule and symptoms.code(line)):
         return True
-    is_linter = any(commands.purpose(part) == "lint" for one in ran for part in parts(one))
-    return topic == "lint" and is_linter and re.search(_FIXABLE, output) is not None
+    found = [part for command in ran for part in parts(command)]
+    is_linter = any(commands.purpose(part) == "lint" for part in found)
+    is_advised = any(f"{part.program} can fix" in output.lower() for part in found)
+    return topic == "lint" and (is_advised or (is_linter and bool(re.search(_FIXABLE, output))))
 
 
 def _serves_any_name(fix: Fix, line: str, action: str) -> bool:
     ran, topic = wording.commands_in(fix.remedy), symptoms.topic(line)
+    if ran and symptoms.name(line) and all(re.search(_REINDEXES, command) for command in ran):
+        return not any(map(actions.packages, ran))
     if symptoms.is_about_code(line) and topic not in _MISSING:
         return False
     restores = bool(ran) and all(actions.installs(c) and not actions.packages(c) for c in ran)

@@ -5,7 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from hardwon.learn.fixes import actions, changes, companions, corrections, harms, remedies, wording
+from hardwon.learn.fixes import (
+    actions,
+    changes,
+    companions,
+    corrections,
+    edits,
+    harms,
+    remedies,
+    wording,
+)
 from hardwon.learn.fixes.changes import Change
 from hardwon.learn.fixes.course import Course, Remedy
 from hardwon.records import Step
@@ -138,6 +147,9 @@ class Trail:
                     self.gone_at = at
                     self.other_form = "" if self._is_unchanged(step) else step.action
                 self.turn = self.turn or turn
+            elif self.changes and symptoms.stage(error) == symptoms.RUNNING:
+                # There is no telling whether what follows is still for this error.
+                self._note([changes.UNSEEN])
             return
         made = self._made_by(step, "command")
         # `rm -rf data && make seed` has done its harm, whether or not the seeding failed.
@@ -206,7 +218,9 @@ class Trail:
         remedy = None if self.is_muddled else self._cure(step, corrected, is_same=is_same)
         if remedy:
             remedy = companions.completed(remedy, around, course.error, self.failed)
-        remedy = harms.marked(remedy, self.changes, course.error)
+        is_style = symptoms.stage(course.error) == symptoms.STYLE
+        quoted = symptoms.quoted_source(course.error, self.failed.output) if is_style else []
+        remedy = harms.marked(remedy, self.changes, course.error, quoted)
         course.status, course.remedy = "passed", None
         if remedy and course.is_named:
             course.status, course.remedy = "fixed", remedy
@@ -253,6 +267,7 @@ class Trail:
         # A permission is given outside the steps, as when a user lets a command leave its sandbox.
         was_allowed = re.search(r"(?i)not permitted|denied", self.course.error) is not None
         is_same = self._is_unchanged(step) and actions.is_same_job(self.first.action, step.action)
+        is_same &= not step.action.endswith("…")  # the change may be in what was cut off
         return is_alone and is_same and not (self.is_muddled or was_allowed)
 
     def _cure(self, step: Step, corrected: Remedy | None, *, is_same: bool) -> Remedy | None:
@@ -264,11 +279,13 @@ class Trail:
             if self.turn.gist.endswith(" > ") and not is_blamed:
                 return None
         if corrections.drops_culprit(self.failed.action, error, step.action):
-            return corrected
+            is_idle = step.tool and corrected and corrections.only_stays(corrected)
+            return None if is_idle else corrected
         made = [change for change in self.changes if not change.is_chore]
         if corrected is None:
             is_mended = any(change.rewrites for change in made)
-            return self._remedy(self.changes, pointed=not (is_same or is_mended))
+            is_sure = (is_same or is_mended) and not self._may_be_another(step)
+            return self._remedy(self.changes, pointed=not is_sure)
         if made and corrections.only_moves(corrected):
             return self._remedy(made)  # the shell's folder changes all the time, for no reason
         # Of two changes at once, the other one is the cure only if the error points at it.
@@ -276,7 +293,22 @@ class Trail:
         if other and other.way == "command":
             return wording.joined(other, corrected).replace(gist=other.gist, replaces=[])
         is_unclear = symptoms.stage(error) >= symptoms.STYLE and any(c.files for c in made)
+        # A host's shell stays where it was sent, so a `cd` too many only tells where it was then.
+        is_unclear |= bool(step.tool) and corrections.only_stays(corrected)
         return other or (None if is_unclear else corrected)
+
+    def _may_be_another(self, step: Step) -> bool:
+        """Whether, of several faults, the pass may be about another than this one.
+
+        So it is if only some tests ran again, or if ``grep`` had torn the lines from their tests.
+        """
+        if symptoms.stage(self.course.error) != symptoms.RUNNING:
+            return False
+        is_torn = any(p.after == "|" and p.program == "grep" for p in parts(self.failed.action))
+        is_narrower = actions.selects_more(self.failed.action, step.action)
+        causes = set(map(failures.signature, failures.causes(self.failed.output)))
+        is_narrower = is_narrower and edits.has_several_faults(self.failed.output)
+        return (is_torn or is_narrower) and len(causes) > 1
 
     def _is_proof(self, step: Step) -> bool:
         """Whether a step that passed would have shown the error, had it still been there."""

@@ -212,6 +212,8 @@ GOLANGCI_LINT = Tool(
         Failed("issues", r"[1-9]\d*+ issues:", "1 issues:"),
         Cause(
             "go",
+            # A test's log line has neither a folder nor a column, and may end in brackets too.
+            r"(?![\w.-]++(?<=_test\.go):\d++: )"
             r"(?P<file>[^\s:]++)(?<=\.go)(?::\d++){1,2}: .* \((?!typecheck)(?P<code>[\w-]++)\)$",
             "main.go:3:44: Error return value of `os.Chdir` is not checked (errcheck)",
             topic="lint",

@@ -217,8 +217,18 @@ PYTEST = Tool(
             "__________________________________ test_total __________________________________",
             rank="test",
         ),
+        # It outranks the exceptions in what the test has printed.
         Cause(
-            "*E   ", r"E  ++[\w'\"]", "E       Failed: DID NOT RAISE ValueError", rank="assertion"
+            "e failed",
+            r"E  ++Failed: ",
+            "E       Failed: DID NOT RAISE ValueError",
+            topic="assertion",
+        ),
+        Cause("*E   ", r"E  ++[\w'\"]", "E         Use -v to get more diff", rank="assertion"),
+        Noise(
+            "e and|e nomatch|e fnmatch|e exact match",
+            r"E  ++(?:and|nomatch|fnmatch|exact match): ",
+            "E           and: 'collected 1 item'",
         ),
         Noise(
             "passed|skipped|xfail|xpass",
