@@ -156,7 +156,11 @@ UNSET_BETWEEN_TESTS = (
         ([EDIT, NO_MODULE], "failure", "yaml"),
         ([EDIT, NO_MODULE, ("run", "pip install pyyaml")], "unknown", "yaml"),
         ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1)], "unknown", "QUEUE_URL"),
-        ([EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1), COMMIT], "success", "not run"),
+        (
+            [EDIT, ("run", "pytest", "OSError: Missing QUEUE_URL", 1), COMMIT],
+            "success",
+            "inconclusive",
+        ),
         ([EDIT, FAIL, ("run", COMMIT[1], FAILED, 1), COMMIT], "success", "committed"),
         ([EDIT, FAIL, ("run", COMMIT[1], "fatal: no user", 128), COMMIT], "partial", "KeyError"),
         (
@@ -175,6 +179,15 @@ UNSET_BETWEEN_TESTS = (
         ([("run", "./up", "Error: down", 1), EDIT, ("run", "./up")], "success", "then passed"),
         ([EDIT, FAIL, OTHER_PASS], "partial", "KeyError"),
         ([EDIT, OTHER_PASS, FAIL], "partial", "test_pull.py` passed"),
+        (
+            [
+                EDIT,
+                ("run", "make test", "AssertionError: 1 != 2", 2),
+                ("run", "pytest", "OSError: Missing QUEUE_URL", 1),
+            ],
+            "failure",
+            "1 != 2",
+        ),
         ([EDIT, PASS, FAIL], "failure", "KeyError"),
         ([EDIT, FAIL, ("run", "pytest tests/test_push.py", PASSED)], "success", "passed"),
         ([EDIT, ("run", "pytest -k retry", FAILED, 1), PASS], "success", "`pytest` passed"),

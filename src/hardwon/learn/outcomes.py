@@ -113,7 +113,7 @@ def _of_steps(run: Run) -> tuple[str, str]:
     last_edit = edits[-1] if edits else -1
     commit = next(filter(None, (_commit(s) for at, s in reversed(ran) if at >= last_edit)), "")
     tried = {at for at, step in ran if trials.is_run_by(step, scripts)}
-    own = [(at, step) for at, step in ran if at not in tried]
+    own = _without_walled_in([(at, step) for at, step in ran if at not in tried], last_edit)
     latest = checks.last_words(own)
     if tried and not any(at >= last_edit and steps[at].passed for at in latest.values()):
         latest = checks.last_words(ran)  # the project's checks show nothing, so trials have to
@@ -149,6 +149,19 @@ def _of_steps(run: Run) -> tuple[str, str]:
     return "unknown", ""
 
 
+def _without_walled_in(ran: Sequence[tuple[int, Step]], last_edit: int) -> list[tuple[int, Step]]:
+    """Tests that their surroundings stopped do not hide an assertion that failed on that code."""
+    kept: list[tuple[int, Step]] = []
+    is_red = False
+    for at, step in ran:
+        if at >= last_edit and "test" in checks.decided_by(step):
+            if is_red and step.failed and _was_walled_in(step):
+                continue
+            is_red = _has_failed_assertion(step)
+        kept.append((at, step))
+    return kept
+
+
 def _of_checks(
     last: dict[str, Step], since: Sequence[Step], commit: str, *, tests_failed: bool
 ) -> tuple[str, str]:
@@ -163,7 +176,7 @@ def _of_checks(
         if tests and tests.passed:
             return "success", _joined(_result(tests), commit)
         if commit:
-            return "success", f"{commit}; `{_named(failed[-1].action)}` could not run"
+            return "success", f"{commit}; `{_named(failed[-1].action)}` was inconclusive"
         return "unknown", _result(failed[-1])
     if not failed:
         best = _result(tests or passed[-1])
