@@ -126,6 +126,7 @@ COMMIT = ("run", "git commit -am x", "[main 1a2b3c4] Retry pushes")
 NO_MODULE = ("run", "pytest", "ModuleNotFoundError: No module named 'yaml'", 1)
 OTHER_PASS = ("run", "pytest tests/test_pull.py", PASSED)
 WRITE_TRIAL = ("call", "Write", {"file_path": "test_it.py", "content": "import push"})
+WRITE_HELPER = ("call", "Write", {"file_path": "export.py", "content": "import push"})
 TRIAL = ("run", "python test_it.py")
 PASSES = "".join(f"(pass) push > case {n} [0.1ms]\n" for n in range(100))
 UNSET_BETWEEN_TESTS = (
@@ -205,6 +206,9 @@ UNSET_BETWEEN_TESTS = (
         ([EDIT, PASS, WRITE_TRIAL, (*TRIAL, "AssertionError: 1 != 2", 1)], "partial", "1 != 2"),
         ([EDIT, PASS, WRITE_TRIAL], "unknown", "1 edit came after it"),
         ([EDIT, PASS, WRITE_TRIAL, ("run", "rm test_it.py")], "success", "`pytest` passed"),
+        ([EDIT, PASS, WRITE_HELPER, ("run", "python export.py")], "success", "`pytest` passed"),
+        ([EDIT, PASS, WRITE_HELPER, ("run", "python export.py", "Error", 1)], "unknown", "1 edit"),
+        ([PASS, WRITE_HELPER, ("run", "python export.py")], "unknown", "1 edit"),
         ([EDIT, WRITE_TRIAL, TRIAL], "success", "test_it.py"),
         (
             [EDIT, ("run", "python -m pytest", NO_MODULE[2], 1), WRITE_TRIAL, TRIAL],

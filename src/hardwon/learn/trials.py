@@ -14,7 +14,8 @@ from hardwon.toolchains.command_line import base_name, parts
 def written_in(steps: Sequence[Step]) -> set[str]:
     """The names of the new files that were run as throwaway scripts, or deleted again.
 
-    ``Write repro_bug.py`` and then ``python repro_bug.py`` give repro_bug.py.
+    ``Write repro_bug.py`` and then ``python repro_bug.py`` give repro_bug.py. Once other files
+    have been edited, a new script that ran well at the top of the folder counts by any name.
     """
     is_new: dict[str, bool] = {}
     found: set[str] = set()
@@ -24,6 +25,8 @@ def written_in(steps: Sequence[Step]) -> set[str]:
         if step.role == "command" and any(new and n in step.action for n, new in is_new.items()):
             removals = (part for part in parts(step.action) if part.program == "rm")
             names = [base_name(name) for part in removals for name in commands.operands(part)]
+            if step.passed and not all(is_new.values()):
+                names += _helpers(step)
             found.update(filter(is_new.get, [*names, actions.trial_script(step.action)]))
     return found
 
@@ -45,3 +48,8 @@ def writes_whole(step: Step) -> bool:
     if re.match(r"(?i)write|create", step.action):
         return True
     return any(part.writes and part.program in ("cat", "echo") for part in parts(step.action))
+
+
+def _helpers(step: Step) -> list[str]:
+    scripts = (commands.operands(part) for part in parts(step.action) if commands.interprets(part))
+    return [operands[0].removeprefix("./") for operands in scripts if operands]
