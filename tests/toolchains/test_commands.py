@@ -88,6 +88,7 @@ def test_check_kind(action, expected):
         ("sed -i 's/a.b/c/' app.py", ["app.py"]),
         ("echo x >> .env && make > build.log", [".env"]),
         ("echo done > /dev/null", []),
+        ("ls | xargs sed -i '' 's/a/b/g'", []),
     ],
 )
 def test_edited_files(action, files):

@@ -125,8 +125,10 @@ def edited_files(action: str) -> list[str]:
 
 def files_of(edit: Part) -> list[str]:
     names = operands(edit)
-    if edit.writes or edit.program in ("sed", "perl"):
-        return list(edit.writes) or names[-1:]
+    if edit.writes:
+        return list(edit.writes)
+    if edit.program in ("sed", "perl"):  # the first operand is the script
+        return list(filter(None, names))[1:][-1:]
     words = (name.rstrip(":,.") for name in names)
     paths = [word for word in words if re.fullmatch(r"[\w./\\:~@-]++", word)]
     return [path for path in paths if "." in path or "/" in path] or paths[:1]
