@@ -161,7 +161,7 @@ def _harms() -> dict[type[Harm], list[tuple[Harm, list[str]]]]:
     """
     found: dict[type[Harm], list[tuple[Harm, list[str]]]] = defaultdict(list)
     for harm in (harm for tool in catalog.tools() for harm in tool.harms):
-        literal = re.sub(r"\\.|\[[^]]*+\]|\(\?\w++[:)]|\w[?*]", " ", harm.pattern)
+        literal = re.sub(r"\\.|\[[^]]{0,200}+\]|\(\?\w++[:)]|\w[?*]", " ", harm.pattern)
         found[type(harm)].append((harm, re.findall(r"[a-z]{2,}", literal.lower()) or [""]))
     return found
 

@@ -25,7 +25,7 @@ ASKING = _pattern(
     r"|also|just|maybe|then|now|first)[\s,]++)*"
 )
 PLEADING = _pattern(r"\b(?:please|pls)$")
-ON_TOP = _pattern(r"(?:\w++\W++){0,2}?(?:and|also|then)\b")
+ON_TOP = _pattern(r"^(?:\w++\W++){0,2}?(?:and|also|then)\b")
 
 # That something is to last.
 LASTING = _pattern(
@@ -76,8 +76,8 @@ JOINT = _pattern(
 
 # "Lint is failing" opens like an imperative, and is none.
 STATEMENT = _pattern(
-    r"\S++ (?:\w++ )?(?:is|are|was|were|has|should|must|seems?|feels?|looks?|fails|failed)\b"
-    r"|\S++ failing$"
+    r"^\S++ (?:\w++ )?(?:is|are|was|were|has|should|must|seems?|feels?|looks?|fails|failed)\b"
+    r"|^\S++ failing$"
 )
 COMPLAINT = _pattern(r"\b(?:fail|broke|error|red\b)")
 REMINDER = _pattern(

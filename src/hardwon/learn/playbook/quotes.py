@@ -27,7 +27,7 @@ def error(line: str, most: int = ERROR_CHARS) -> str:
     """
     text = re.sub(_LONG_PATH, "", line.strip()[:400])
     text = re.sub(_PREFIX, "", text) or text
-    text = re.sub(r" (?:\[[^]]*+\]|\([\d.]++m?s\))$", "", text.replace('"', "'")).rstrip(". :")
+    text = re.sub(r" (?:\[[^][]*+\]|\([\d.]++m?s\))$", "", text.replace('"', "'")).rstrip(". :")
     *contexts, cause = text.split(": ")
     if len(text) > most and len(contexts) > 1 and len(cause) < most // 2:
         # Of a chain of contexts, the first say where and the last says why.

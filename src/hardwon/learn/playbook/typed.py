@@ -15,7 +15,9 @@ _PASTED_LINE = re.compile(
     r"|(?i:error|fatal|warning|panic|traceback|npm (?:err|warn))\b|\d++\. (?:High|Medium|Low)\b"
 )
 _QUOTATION = re.compile(r": ++[\"“`]{1,3}(?=\w++ \w++ )|:$")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\b\d)[.!;]++(?:\s++|$)|\.{2,}+|(?<=\?)\s++")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\b\d)[.!;]{1,20}+(?:\s++|$)|\.{2,}+|(?<=\?)\s++"
+)
 
 
 def sentences(message: str) -> Iterator[str]:
