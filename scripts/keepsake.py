@@ -40,6 +40,9 @@ def fill(memory):
     for _ in range(3):
         release = [Step("make labels"), Step("lp -d counter labels.pdf")]
         memory.record("Print the allergen labels", release, "success")
+    unproven = [Step("make test | grep oven"), Step("rm -r trays", "keep those", refused="user")]
+    memory.record("Clear out the old trays", unproven)
+    memory.feedback(memory.write("Proof the dough overnight").id, -1)
     memory.checkpoint("menu", "draft", "proofread", {"pages": 2}, task="Write the winter menu")
     memory.once("opening-mail", lambda: {"sent": 41})
     memory.log("The oven took an hour to heat")
