@@ -140,3 +140,81 @@ def test_a_formatter_that_the_output_advises_serves_another_rule(file_memory):
     assert file_memory.fixes(other) == []
     advised = f"{other}\nPHPCBF CAN FIX THE 1 MARKED SNIFF VIOLATIONS AUTOMATICALLY"
     assert file_memory.fixes(advised)[0].remedy == "Run `phpcbf`"
+
+
+def test_a_new_condition_is_shown_with_the_line_that_it_guards():
+    lines = ["- add(item)", "+ if item != nil {", "+ add(item)", "+ }"]
+    text = remedy_of(run(TEST, TOTAL), edit("cart.go", *lines), run(TEST))
+    assert text.split("\n  ")[1:] == lines
+
+
+def test_long_lines_are_shown_where_they_differ():
+    call = f"total := sum({'price, ' * 25}"
+    long = edit("cart.go", f"- {call}net)", f"+ {call}gross)")
+    _, old, new = remedy_of(run(TEST, TOTAL), long, run(TEST)).split("\n  ")
+    assert old.endswith("net)")
+    assert new.endswith("gross)")
+
+
+def test_the_short_one_of_several_edits_does_not_stand_for_the_long_ones():
+    failed = run("bun test", "SyntaxError: JSON Parse error: Unexpected EOF")
+    long = edit("args.ts", *(f"+ step{n}()" for n in range(10)))
+    assert remedy_of(failed, long, edit("cli.ts", "+ warn()"), run("bun test")) is None
+
+
+@pytest.mark.parametrize("heading", ["✘ [ERROR] Deployment failed!", "error: seed failed (exit=1)"])
+def test_a_heading_is_no_cause(heading):
+    failed = run("make ship", f"{heading}\n\n  The region is full.")
+    assert remedy_of(failed, run("npm update shipper"), run("make ship")) is None
+
+
+def test_no_edit_is_kept_for_a_test_whose_cause_was_cut_off():
+    failed = run(f"{TEST} | tail -2", "--- FAIL: TestTotal (0.00s)\nFAIL")
+    assert remedy_of(failed, SUM, run(TEST)) is None
+
+
+def test_a_test_of_the_same_name_in_another_file_is_no_proof():
+    failed = run("pytest test_a.py", "FAILED test_a.py::test_total - KeyError: 'net'")
+    mend = edit("cart.py", "+ row['net'] = 0")
+    assert remedy_of(failed, mend, run("pytest tests/test_b.py::test_total")) is None
+    assert remedy_of(failed, mend, run("pytest test_a.py::test_total"))
+
+
+def test_another_throwaway_script_is_no_proof():
+    failed = run("python repro_a.py", "RuntimeError: shop does not support Python 2")
+    turned = run("python3 repro_a.py", "KeyError: 'net'")
+    assert remedy_of(failed, turned, run("python3 repro_b.py")) is None
+    assert "python3" in remedy_of(failed, turned, run("python3 repro_a.py"))
+
+
+def test_a_correction_after_the_error_had_gone_is_not_its_cure():
+    steps = [
+        run("python app.py", "SyntaxError: invalid syntax"),
+        edit("app.py", '- print(f"{n}")', "+ print(n)"),
+        run("python app.py", "ImportError: No module named pathlib"),
+        run("python3 app.py"),
+    ]
+    assert "python3" not in (remedy_of(*steps) or "")
+
+
+def test_a_changed_value_gets_no_credit_if_the_program_was_edited_too():
+    failed = run("./shop --wire v2", "error: the server did not agree to wire v2")
+    assert "`auto`" in remedy_of(failed, run("./shop --wire auto"))
+    assert remedy_of(failed, SUM, run("./shop --wire auto")) is None
+
+
+def test_a_harmful_bystander_is_no_cure():
+    (course,) = courses([run(TEST, TOTAL), run("git commit --no-verify -m x"), run(TEST)])
+    assert (course.status, course.remedy.way, course.remedy.warning) == ("flaky", "retry", "")
+
+
+def test_an_option_that_the_error_did_not_ask_for_is_no_dead_end():
+    error = "error: Missing SHOP_URL"
+    assert not courses([run("bun test", error), run("bun test --timeout 900", error)])[0].in_vain
+
+
+def test_the_cause_is_below_a_chain_of_imports_or_the_name_of_a_test():
+    chain = "go: shop imports\n\tshop/cart imports\n\tx.org/tax: cannot find module"
+    assert failures.cause(chain) == "go: x.org/tax: cannot find module"
+    said = "cart_test.go:8: open: invalid header"
+    assert failures.cause(f"--- FAIL: TestTotal (0.00s)\n    {said}") == said

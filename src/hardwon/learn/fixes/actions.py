@@ -298,6 +298,9 @@ def _within(target: str, wider: str) -> bool:
 
 def _is_named(target: str, output: str) -> bool:
     name = _bare(target).rpartition("::")[2]
+    file = base_name(target.partition("::")[0])
+    if "::" in target and "." in file and "::" in output and f"{file}::" not in output:
+        return False  # a test of the same name in another file
     return len(name) > 3 and any(
         name in line and not line.startswith(("ok", "?", "===", "--- PASS")) and "PASS" not in line
         for line in output.splitlines()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from hardwon.learn.fixes import actions
 from hardwon.learn.fixes.changes import Change
@@ -21,6 +22,7 @@ EDITS_SHOWN = 3
 LINES_SHOWN = 8
 WHOLE_LINES = 12
 """Where the error points at no line, any may be the cure. So all are shown, or no fix is kept."""
+LINE_CHARS = 140
 
 # What makes a line bear on an error.
 _QUOTED, _NAMED, _WORDED = 30, 10, 1
@@ -95,7 +97,7 @@ class _Clues:
 def remedy(made: Sequence[Change], error: str, failed: Step, *, is_alone: bool) -> Remedy | None:
     """`is_alone`: nothing but these edits can have cured the error."""
     clues = _Clues(error, failed)
-    ranked = sorted(_net(made, failed), key=clues.weight, reverse=True)
+    ranked = sorted(_net(made, failed, with_moved=clues.is_runtime), key=clues.weight, reverse=True)
     # Nobody will run the agent's own throwaway script again.
     trial = actions.trial_script(failed.action) if failed.tool else ""
     if not ranked or any(base_name(file) == trial for file in ranked[0].files):
@@ -198,14 +200,14 @@ def _for_source(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choice:
     chosen = [edit for edit in ranked if clues.is_there(edit)] or ranked
     if not is_alone or len(chosen) > (1 if clues.place else MOST_EDITS):
         return [], []
-    return chosen, [edit for edit in chosen if not edit.is_cut]
+    return chosen, [] if any(edit.is_cut for edit in chosen) else chosen
 
 
 def _for_behaviour(ranked: list[Change], clues: _Clues, is_alone: bool) -> Choice:
     """A test or a program went wrong, and any of the edits may be what put it right."""
     if clues.weight(ranked[0]) >= _QUOTED and len(ranked) <= 2 * MOST_EDITS:
         quoted = [edit for edit in ranked if clues.weight(edit) >= _QUOTED]
-        return quoted if clues.is_one_of_several else ranked, quoted
+        return (quoted[:1], quoted[:1]) if clues.is_one_of_several else (ranked, quoted)
     if not is_alone or len({tuple(edit.lines) for edit in ranked}) > MOST_EDITS:
         return [], []
     # Imports only serve the edit that matters, and the opening of a long one shows nothing.
@@ -236,8 +238,12 @@ def _shows_a_cure(shown: Sequence[Change], clues: _Clues, *, is_all: bool) -> bo
     return bool(signs) and (is_pointed or signs != {"-"})
 
 
-def _net(made: Sequence[Change], failed: Step) -> list[Change]:
-    """The edits less comments, version bumps, notes, trial scripts and what was taken back."""
+def _net(made: Sequence[Change], failed: Step, *, with_moved: bool = False) -> list[Change]:
+    """The edits less comments, version bumps, notes, trial scripts and what was taken back.
+
+    `with_moved` keeps the lines that an edit only moved or indented: a new ``if`` means nothing
+    without the line that it now guards.
+    """
     signs: Counter[tuple[str, str]] = Counter()
     for edit in made:
         signs.update((edit.files[0], line) for line in set(edit.lines))
@@ -252,11 +258,18 @@ def _net(made: Sequence[Change], failed: Step) -> list[Change]:
             line
             for line in dict.fromkeys(edit.lines)
             if len(line[1:].strip()) > 12 * line.endswith("…") and not _is_idle(line)
-            if not signs[edit.files[0], {"+": "-", "-": "+"}.get(line[0], "") + line[1:]]
+            if not signs[edit.files[0], _opposite(line)]
         ]
+        if with_moved and lines:
+            moved = {x for x in edit.lines if _opposite(x) in edit.lines and not _is_idle(x)}
+            lines = [x for x in edit.lines if x in lines or (x in moved and x[-1] != "…")]
         if files and (lines or not edit.lines):
             net.append(edit.replace(files=files, lines=lines))
     return net
+
+
+def _opposite(line: str) -> str:
+    return {"+": "-", "-": "+"}.get(line[0], "") + line[1:]
 
 
 def _is_idle(line: str) -> bool:
@@ -273,11 +286,10 @@ def _worded(edits: Sequence[Change], shown: Sequence[Change], clues: _Clues) -> 
     gist: list[str] = []
     for edit in shown:
         most = LINES_SHOWN if len(shown) == 1 else LINES_SHOWN // 2
-        is_whole = clues.is_runtime and clues.weight(edit) < _QUOTED and not edit.is_cut
-        if is_whole and len(edit.lines) <= WHOLE_LINES:
-            lines = list(map(_shown, edit.lines))
-        else:
-            lines = _excerpt(edit.lines, clues, most)
+        is_whole = clues.is_runtime and (len(shown) == 1 or clues.weight(edit) < _QUOTED)
+        is_whole &= not edit.is_cut and len(edit.lines) <= WHOLE_LINES
+        chosen = edit.lines if is_whole else _excerpt(edit.lines, clues, most)
+        lines = [_shown(line, beside=chosen) for line in chosen]
         if set(lines) <= set(gist):
             continue
         heading = f"{base_name(edit.files[0])}:"
@@ -292,7 +304,7 @@ def _worded(edits: Sequence[Change], shown: Sequence[Change], clues: _Clues) -> 
 def _excerpt(lines: list[str], clues: _Clues, most: int) -> list[str]:
     """A few of an edit's removed and added lines, starting from those that bear on the error."""
     if imports := [line for line in lines if clues.is_import(line)]:
-        return [_shown(line) for line in imports[:most]]
+        return imports[:most]
     if not clues.is_runtime and (named := [x for x in lines if clues.bearing(x) >= _NAMED]):
         paired = _with_counterparts(named, lines)
         # A line that went, with nothing like it in its place, was replaced by all that came.
@@ -308,7 +320,7 @@ def _excerpt(lines: list[str], clues: _Clues, most: int) -> list[str]:
         best = max(range(len(side)), key=lambda n: bearings[side[n]], default=0)
         start = max(min(best, len(side) - room), 0)
         kept += side[start : start + room]
-    return [_shown(lines[at]) for at in sorted(kept)]
+    return [lines[at] for at in sorted(kept)]
 
 
 def _with_counterparts(named: list[str], lines: list[str]) -> list[str]:
@@ -321,5 +333,13 @@ def _with_counterparts(named: list[str], lines: list[str]) -> list[str]:
     return [x for x in lines if x in named or any(is_counterpart(x, other) for other in named)]
 
 
-def _shown(line: str) -> str:
-    return clip(f"{line[0]} {line[1:].strip()}", 140)
+def _shown(line: str, beside: Sequence[str] = ()) -> str:
+    """A long line loses its middle, if its end is all that tells it from its counterpart."""
+    text = line[1:].strip()
+    others = [other[1:].strip() for other in beside if other[0] != line[0]]
+    for other in others:
+        same = next((n for n, (a, b) in enumerate(zip_longest(text, other)) if a != b), 0)
+        if same > 90 and max(len(text), len(other)) > LINE_CHARS - 2:
+            text = f"{text[:40]}…{text[same - 30 :]}"
+            break
+    return clip(f"{line[0]} {text}", LINE_CHARS)

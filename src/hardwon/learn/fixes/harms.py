@@ -49,6 +49,8 @@ def marked(
     """
     if remedy is None and any(not change.command and not change.harm for change in made):
         return None  # whatever was harmful was one step in a piece of work
+    if remedy is None and symptoms.is_missing_file(error):
+        return None  # to destroy something brings no file into being
     harmful = [change for change in made if _may_have_helped(change, error) and change.harm]
     harmful = [change for change in harmful if not (remedy and _is_beside(change, quoted))]
     if not harmful or (remedy and _supplies(remedy, error)):

@@ -10,6 +10,7 @@ from hardwon.learn.fixes import (
     changes,
     companions,
     corrections,
+    doubts,
     edits,
     harms,
     remedies,
@@ -45,7 +46,7 @@ class Trail:
             end=at,
             aliases=symptoms.aliases(step.output),
             places=symptoms.places(step.output),
-            is_named=_is_named(step),
+            is_named=doubts.is_named(step) and not doubts.is_heading(error, step),
         )
         self.role = role
         self.first = step
@@ -133,6 +134,8 @@ class Trail:
         made = self.changes + self._preparations(step)
         tried = self._remedy(made) if is_same else None
         tried = tried or corrections.correction(self.failed.action, self.course.error, step.action)
+        if tried and doubts.was_for_something_else(tried, self.failed, step):
+            return None
         if tried is None and is_same and not made and self._is_unchanged(step):
             tried = wording.retrying(step.action)
         return harms.marked(tried, [], self.course.error)
@@ -164,13 +167,15 @@ class Trail:
         reached = symptoms.stage(self.course.error)
         if not (symptoms.topic(self.course.error) or commands.check_kind(self.failed.action)):
             reached = symptoms.BUILDING  # it is not known how far the action had come
-        if symptoms.stage(error) < reached or not _is_named(step):
+        if symptoms.stage(error) < reached or not doubts.is_named(step):
             return False
         is_bare = error.startswith(("--- FAIL", "FAIL"))
         return not (is_bare and any(place in error for place in self.course.places[:1]))
 
     def _is_tried_again(self, at: int, step: Step) -> bool:
         """Take in a step that did not fail, if it is the check or another form of it."""
+        if doubts.is_other_script(self.failed, step):
+            return False
         if self.gone_at is None and (evasion := self._evasion(step)):
             if step.passed:
                 self._get_round(at, step, evasion)
@@ -215,12 +220,18 @@ class Trail:
             self.changes, self.later, self.gone_at = self.changes + self.later, [], None
         around = changes.in_effect([*self.earlier, *self.changes, *self.later])
         made, self.changes = self.changes, [change for change in self.changes if change in around]
+        if self.gone_at is not None and self.changes and not (self.turn or self.other_form):
+            corrected = None  # the error had gone while the action was still as it was
         remedy = None if self.is_muddled else self._cure(step, corrected, is_same=is_same)
         if remedy:
             remedy = companions.completed(remedy, around, course.error, self.failed)
         is_style = symptoms.stage(course.error) == symptoms.STYLE
         quoted = symptoms.quoted_source(course.error, self.failed.output) if is_style else []
+        if commands.check_kind(self.failed.action):  # no commit or push makes a check pass
+            self.changes = [c for c in self.changes if c.moves_files or not c.is_chore]
         remedy = harms.marked(remedy, self.changes, course.error, quoted)
+        if remedy and remedy.way == "edit" and doubts.is_cut_to_names(self.first):
+            remedy = remedy if remedy.warning else None
         course.status, course.remedy = "passed", None
         if remedy and course.is_named:
             course.status, course.remedy = "fixed", remedy
@@ -278,9 +289,12 @@ class Trail:
             is_blamed = corrections.drops_culprit(self.failed.action, error, step.action)
             if self.turn.gist.endswith(" > ") and not is_blamed:
                 return None
-        if corrections.drops_culprit(self.failed.action, error, step.action):
+        if culprit := corrections.drops_culprit(self.failed.action, error, step.action):
             is_idle = step.tool and corrected and corrections.only_stays(corrected)
-            return None if is_idle else corrected
+            # A program's own complaint may have been cured by the edits to that program.
+            is_own = not symptoms.topic(error) and not culprit.startswith("-")
+            is_edited = is_own and edits.count([c for c in self.changes if c.files], self.failed)
+            return None if is_idle or is_edited else corrected
         made = [change for change in self.changes if not change.is_chore]
         if corrected is None:
             is_mended = any(change.rewrites for change in made)
@@ -291,7 +305,7 @@ class Trail:
         # Of two changes at once, the other one is the cure only if the error points at it.
         other = self._remedy(made, pointed=True)
         if other and other.way == "command":
-            return wording.joined(other, corrected).replace(gist=other.gist, replaces=[])
+            return wording.joined(other, corrected).replace(replaces=[])
         is_unclear = symptoms.stage(error) >= symptoms.STYLE and any(c.files for c in made)
         # A host's shell stays where it was sent, so a `cd` too many only tells where it was then.
         is_unclear |= bool(step.tool) and corrections.only_stays(corrected)
@@ -370,16 +384,3 @@ class Trail:
 
 def _ends_in(change: Change, typed: set[str]) -> bool:
     return any(part.typed in typed for part in parts(change.command)[-1:])
-
-
-def _is_named(step: Step) -> bool:
-    """Whether a failed step's cause can be relied on.
-
-    A program chose its words. A shell's last line may be about anything, unless it is one command's
-    only sentence.
-    """
-    if step.tool is None or symptoms.is_named(step.action, step.output):
-        return True
-    said = step.output.removeprefix("Exit code 1\n").strip()
-    is_sentence = "\n" not in said and bool(symptoms.topic(said) or len(symptoms.names(said)) >= 4)
-    return is_sentence and len(parts(step.action)) == 1

@@ -64,7 +64,8 @@ GO_TEST = Tool(
         ),
         Cause(
             "test go",
-            r"(?P<file>[\w.-]++)(?<=_test\.go):\d++: (?i:.{0,200}?\b(?:should|miss|not\b|must))",
+            r"(?P<file>[\w.-]++)(?<=_test\.go):\d++: (?i:.{0,200}?\b(?:should|miss|not\b|must"
+            r"|cannot|invalid|unable|denied|refused|timed out|no such))",
             "    cart_test.go:9: the cart should be empty",
             rank="error",
             topic="assertion",
@@ -97,6 +98,15 @@ GO = Tool(
     takes_value="-o",
     complains=True,
     rules=[
+        Rewrite(
+            "imports",
+            r"^go: \S++ imports\n(?:\t\S++ imports\n){0,20}+\t",
+            "go: shop imports\n\texample.com/tax: cannot find module providing package"
+            " example.com/tax: module lookup disabled by GOPROXY=off",
+            to="go: ",
+            result="go: example.com/tax: cannot find module providing package example.com/tax:"
+            " module lookup disabled by GOPROXY=off",
+        ),
         Cause(
             "import cycle",
             r"imports \S++.*: import cycle not allowed",

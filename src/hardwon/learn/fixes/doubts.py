@@ -1,0 +1,64 @@
+"""Tell when a failure, or what followed it, says too little for a fix to be kept."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.learn.fixes import actions, wording
+from hardwon.learn.fixes.course import Remedy
+from hardwon.records import Step
+from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains.command_line import parts
+from hardwon.toolchains.rules import RANKS
+
+# A line that says what failed, and leaves the reason to other lines.
+_HEADING = (
+    r"(?i)\bcommand failed(?::| with)|\bfailed \(exit[^)]{0,12}\)$"
+    r"|^\W*+(?:error\W++)?(?:build|command|deploy(?:ment)?|job|script|task) failed[.!]?$"
+)
+
+
+def is_named(step: Step) -> bool:
+    """Whether a failed step's cause can be relied on.
+
+    A program chose its words. A shell's last line may be about anything, unless it is one command's
+    only sentence.
+    """
+    if step.tool is None or symptoms.is_named(step.action, step.output):
+        return True
+    said = step.output.removeprefix("Exit code 1\n").strip()
+    is_sentence = "\n" not in said and bool(symptoms.topic(said) or len(symptoms.names(said)) >= 4)
+    return is_sentence and len(parts(step.action)) == 1
+
+
+def is_heading(error: str, step: Step) -> bool:
+    """True of a line like "Deployment failed!", which stands above any number of causes."""
+    has_more = "\n" in step.output.removeprefix("Exit code 1\n").strip()
+    is_bare = re.search(_HEADING, error) and symptoms.topic(error) in ("", "compile")
+    return bool(step.tool and has_more and is_bare)
+
+
+def is_cut_to_names(step: Step) -> bool:
+    """Whether a filter such as ``| tail`` left the names of the failed tests, and not why."""
+    ranks = [rank for rank, _ in failures.error_lines(step.output)[:1]]
+    is_filtered = any(p.after == "|" and p.program in ("tail", "grep") for p in parts(step.action))
+    return is_filtered and ranks == [RANKS.index("test")]
+
+
+def is_other_script(failed: Step, later: Step) -> bool:
+    """Whether two steps run different throwaway scripts, of which neither proves the other."""
+    scripts = {actions.trial_script(step.action) for step in (failed, later)}
+    return len(scripts - {""}) == 2
+
+
+def was_for_something_else(tried: Remedy, failed: Step, later: Step) -> bool:
+    """Whether a change after which the error was met again is no dead end of that error.
+
+    An edit may have cured it in one place, and a check gets ``--timeout`` for many reasons.
+    """
+    if tried.way == "edit":
+        return symptoms.places(failed.output)[:1] != symptoms.places(later.output)[:1]
+    added = " ".join(wording.additions_in(tried.text))
+    is_option = tried.way == "correction" and not tried.replaces and added.startswith("-")
+    is_unasked = symptoms.names(added).isdisjoint(symptoms.names(failures.cause(failed.output)))
+    return is_option and is_unasked and commands.check_kind(failed.action) == "test"
