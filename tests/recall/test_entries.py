@@ -52,7 +52,9 @@ def history(home, store):
         yield History(memory, home / "work")
 
 
-@pytest.mark.parametrize("name", ["chores", "last_words", "outdated", "run_lessons"])
+@pytest.mark.parametrize(
+    "name", ["chores", "last_words", "likely_files", "outdated", "run_lessons"]
+)
 def test_the_examples_in_docstrings(name):
     failed, tried = doctest.testmod(importlib.import_module(f"hardwon.recall.{name}"))
     assert tried and not failed
@@ -89,6 +91,35 @@ def test_files_are_named_without_a_run_and_not_if_the_task_names_them(history):
     briefing = history.memory.recall("Norwegian customers pay the wrong tax")
     assert (briefing.hits, briefing.files) == ([], ["shop/tax.py"])
     assert history.brief("Norwegian customers pay the wrong tax, see shop/tax.py") == ""
+
+
+def test_a_named_file_brings_its_test(history):
+    history.did("Round tax by line", "shop/basket.py", "shop/tax.py", "tests/test_tax.py")
+    for number in range(likely_files.SHORT_HISTORY):
+        history.did(f"Translate page{number}", f"web/page{number}.html")
+    assert "tests/test_tax.py" in history.memory.recall("Exempt books in shop/tax.py").files
+
+
+def test_a_file_is_not_named_just_for_changing_often(history):
+    for topic in ("Round tax by line", "Exempt books from tax", "Show tax in the basket"):
+        history.did(topic, "shop/main.py")
+    assert history.brief("Is there a newsletter about tax?") == ""
+
+
+def test_a_failing_check_gets_no_guess_at_files(history):
+    for topic in ("Make lint stricter", "Cache the lint job", "Run lint on each push"):
+        history.did(topic, "ci/lint.yml")
+    assert history.memory.recall("Speed up the lint job").files == ["ci/lint.yml"]
+    assert history.brief("can you fix the lint errors?") == ""
+
+
+@pytest.mark.parametrize(
+    "task", ["$ parcel upload --gateway eu --retry", "Do the attached parcel upload plan"]
+)
+def test_a_bare_line_needs_a_title_that_tells_something(history, task):
+    history.did(task, "net/upload.py")
+    briefing = history.memory.recall(task)
+    assert (briefing.hits, briefing.files) == ([], ["net/upload.py"])
 
 
 def test_the_runs_that_are_read_do_not_grow_with_the_history(file_memory, monkeypatch):

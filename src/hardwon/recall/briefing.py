@@ -92,7 +92,7 @@ def recall(
         outdated = Outdated(context, listener.may_hear)
         with db.snapshot():
             guess = Guess()
-            if not asked and not chores.only_runs(task):
+            if not asked and not chores.starts_from_output(task, counts):
                 guess = likely_files.guess(task, found, listener.may_hear, outdated.is_gone)
             chooser = Chooser(
                 found.keywords, guess.credible(), outdated, playbook, is_chore=bool(asked)

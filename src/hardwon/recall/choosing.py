@@ -23,6 +23,7 @@ from hardwon.recall.run_lessons import (
 from hardwon.records import JournalLine, Note, Record, Run, derived_id
 from hardwon.store import attempts, records
 from hardwon.store.database import Database
+from hardwon.text import everyday
 from hardwon.text.terms import STOP_WORDS, terms
 
 LEAST_SHARE = 0.4
@@ -36,6 +37,7 @@ FORM_TERMS = 12
 """In a task with no more telling terms than this, a number says which item is meant."""
 GROUPS_WEIGHED = 10
 SPEAKERS = 3
+SHELL_PROMPTS = (" ❯ ", " ➜ ", " $ ")
 BARE_LINES = 2
 """A run from a transcript that has no lesson is left out once so many runs are in."""
 
@@ -87,7 +89,7 @@ class Chooser:
             return found[0] if found and not record.is_captured else None
         derived = record.metadata.get("derived")
         if derived in ("check", "trap", "habit"):
-            if derived == "check" or self._is_chore or is_echo(record, self._prompt):
+            if derived == "check" or self._is_chore or is_echo(record, self._said()):
                 return None
             return Entry(group=group) if record.id in (n.id for n in self._playbook()) else None
         text = excerpt(record.text, group.match.shared)
@@ -113,7 +115,7 @@ class Chooser:
                 outdated = reason
             if not reason or not run.is_captured:
                 lessons.append((label, text))
-        if run.is_captured and not lessons and not is_enough:
+        if run.is_captured and not lessons and not (is_enough and self._is_telling(run)):
             return None
         if self._outdated.lost_its_files(run):
             outdated = "its files are gone"
@@ -121,6 +123,20 @@ class Chooser:
             outdated = ""
         outdated = outdated or self._outdated.reason(title(run), run)
         return Entry(group=group, lessons=lessons, outdated=outdated)
+
+    def _said(self) -> set[str]:
+        """The terms that would add nothing to the prompt. A pull request's link stands for "PR"."""
+        return {*self._prompt, *everyday.generic(), *(["pr"] if "pull" in self._prompt else [])}
+
+    def _is_telling(self, run: Run) -> bool:
+        """Whether the run's title, which is all that a bare line shows, tells what it was about.
+
+        A pasted command does not, nor do words that point at an attachment.
+        """
+        text = title(run)
+        own = set(terms(text)) - STOP_WORDS - everyday.generic()
+        is_pasted = any(mark in f" {text}" for mark in SHELL_PROMPTS)
+        return not is_pasted and "attach" not in own and len(own & self._weights.keys()) > 1
 
     def _likeness(self, group: Attempts, run: Run) -> int:
         """Much of a match may be manners ("can you take a look"), or lie in the run's details."""

@@ -22,6 +22,8 @@ _REVIEW = (
     r"(?:\S++\s++){0,4}?\S{0,20}?review(?:\s*+$|\s++(?:https?:|(?:[\w-]++ ){0,3}?"
     r"(?:changes?|branch|pr|pull request|diff|commits?)\b))"
 )
+_CHECKS = frozenset("lint linter typecheck ci".split())
+_MENDING = frozenset("fix fail failur error red".split())
 _RUNNING = r"(?i)(?:(?:please|can you|now) )?(?:re-?)?run(?: \S++){1,4}\s*+"
 # A branch's name, a link or a commit's message says nothing of whether this is a chore.
 _NAMES = r"""\S*/\S++|"[^"]*+"|`[^`]*+`|\b(?:called|named) \S++"""
@@ -54,6 +56,13 @@ def named(text: Collection[str]) -> set[str]:
     return found
 
 
-def only_runs(prompt: str) -> bool:
-    """Whether the prompt asks to run something and no more, as in "run `make lint`"."""
+def starts_from_output(prompt: str, found: Collection[str]) -> bool:
+    """Whether the prompt only asks to run something or mend a check, so output will say where.
+
+    >>> [starts_from_output(text, terms(text)) for text in ("run `make lint`", "CI is failing",
+    ...     "can you fix the linter?", "add a lint rule for imports")]
+    [True, True, True, False]
+    """
+    if len(found) <= LONGEST and _CHECKS.intersection(found) and _MENDING.intersection(found):
+        return True
     return "run" in prompt[:20].lower() and re.fullmatch(_RUNNING, prompt[:200]) is not None

@@ -6,6 +6,7 @@ It reads a fixed number of runs, however long the history is.
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
@@ -35,8 +36,10 @@ EVEN_ODDS = 4.5
 
 MOST_FILES = 4
 LEAST_CHANCE = 0.05
-ENOUGH = 0.22
+ENOUGH = 0.25
 """The files' chances must add up to this, for naming them to be worth the tokens."""
+LEAST_TIE = 0.1
+"""With less of the task's words in its name and edits, a file is merely one that changes often."""
 SHORT_HISTORY = 10
 """So few runs cannot give that much evidence, and there a close match vouches for its files."""
 
@@ -46,6 +49,8 @@ class Guess(Value):
     """The likeliest files, each with its chance of being edited."""
     named: Collection[str] = ()
     """The files that the task names. They are likely, and yet no news."""
+    tied: Collection[str] = ()
+    """The files that have something of this very task in their name or their edits."""
     is_early: bool = False
     """Whether the history is short."""
 
@@ -56,9 +61,12 @@ class Guess(Value):
     def worth_saying(self, known: Collection[str], shown: Sequence[Run]) -> list[str]:
         """The files, if enough is expected of those that are not `known` already; else none."""
         files = list(self.chances)
-        news = sum(self.chances[f] for f in files if f not in known and f not in self.named)
-        is_vouched = self.is_early and news and any(files[0] in run.files for run in shown)
-        return files if news >= ENOUGH or is_vouched else []
+        news = {file for file in files if file not in known and file not in self.named}
+        changed = {file for run in shown for file in run.files}
+        if news.isdisjoint({*self.tied, *changed}):
+            return []
+        is_vouched = self.is_early and files[0] in changed
+        return files if is_vouched or sum(self.chances[file] for file in news) >= ENOUGH else []
 
 
 def guess(
@@ -69,8 +77,8 @@ def guess(
 ) -> Guess:
     """Weigh five kinds of evidence for each file, each from 0 to about 1.
 
-    Like tasks changed it; it changed lately; its name is like the task; the task names it; and its
-    edits hold the task's terms.
+    Like tasks changed it; it changed lately; its name is like the task; the task names it, or the
+    file that it tests; and its edits hold the task's terms.
     """
     db, weights = found.keywords.db, found.keywords.telling
     nearest = _nearest(found)
@@ -88,13 +96,19 @@ def guess(
     runs = [*(run for _, run in nearest), *latest]
     edited_in = {file: run for run in runs[::-1] for file in _own_files(run)}
     named = {file for file in edited_in if "." in (name := _name(file)) and name in task}
+    tested = {_name(file) for file in named}
+    tests = {file for file in edited_in if tested and subject(file) in tested} - named
+    names = {file: _by_name(file, weights) for file in edited_in}
     edits = _by_edits(db, runs[:EDITS_READ], weights)
+    # A task that says where to work leaves less to the other files.
+    unnamed = -0.5 if _names_a_file(task, edited_in) else 0
     # The weights are rounded from a logistic regression on real histories.
     evidence = {
         file: 3 * math.sqrt(alike[file])
         + 2 * math.sqrt(lately[file])
-        + 3 * _by_name(file, weights)
-        + (2.5 if file in named else 0)
+        + 3 * names[file]
+        + (2.5 if file in named else unnamed)
+        + (2.5 if file in tests else 0)
         + 1.5 * edits[file]
         for file in edited_in
     }
@@ -106,7 +120,23 @@ def guess(
             break
         if not (file in named and named & chances.keys()) and not is_gone(file, edited_in[file]):
             chances[file] = chance
-    return Guess(chances=chances, named=named, is_early=len(latest) < SHORT_HISTORY)
+    tied = {file for file in chances if file in tests or names[file] + edits[file] >= LEAST_TIE}
+    return Guess(chances=chances, named=named, tied=tied, is_early=len(latest) < SHORT_HISTORY)
+
+
+def subject(file: str) -> str:
+    """The name of the file that a test is for. Any other file is its own subject.
+
+    >>> [subject(file) for file in ("tests/test_cart.py", "cart.spec.ts", "CartTest.kt", "cart.go")]
+    ['cart.py', 'cart.ts', 'Cart.kt', 'cart.go']
+    """
+    return re.sub(r"^test_|(?:[._-](?:test|spec)|Tests?)(?=\.\w++$)", "", _name(file))
+
+
+def _names_a_file(task: str, files: Collection[str]) -> bool:
+    """Whether it holds a name that ends as one of these files does, though it may be a new one."""
+    endings = {file.rpartition(".")[2] for file in files}
+    return "." in task and not endings.isdisjoint(re.findall(r"(?<=\w)\.(\w++)", task))
 
 
 def _nearest(found: Found) -> list[tuple[float, Run]]:
