@@ -212,6 +212,12 @@ def test_a_chore_brings_its_habit_and_no_old_chores(history):
     assert history.brief("rebase on main") == ""
 
 
+def test_a_habit_for_opening_a_pull_request_does_not_come_with_its_comments(history):
+    history.did("From now on, always open a PR as a draft", "notes.txt")
+    assert "as a draft" in history.brief("make a PR")
+    assert history.brief("look at the comments on the PR") == ""
+
+
 def test_a_session_is_reminded_of_a_habit_and_told_of_a_file_once(history, store):
     history.did("From now on, always write commit messages in German", "notes.txt")
     for topic in ("Round tax by line", "Exempt books from tax", "Show tax in the basket"):

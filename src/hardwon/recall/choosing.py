@@ -135,7 +135,8 @@ class Chooser:
         """
         text = title(run)
         own = set(terms(text)) - STOP_WORDS - everyday.generic()
-        is_pasted = any(mark in f" {text}" for mark in SHELL_PROMPTS)
+        # Some shells draw their prompt with a font's own symbols, which count as unprintable.
+        is_pasted = not text.isprintable() or any(mark in f" {text}" for mark in SHELL_PROMPTS)
         return not is_pasted and "attach" not in own and len(own & self._weights.keys()) > 1
 
     def _likeness(self, group: Attempts, run: Run) -> int:

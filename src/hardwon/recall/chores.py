@@ -49,11 +49,14 @@ def asked(prompt: str, found: Collection[str]) -> set[str]:
 
 
 def named(text: Collection[str]) -> set[str]:
-    """The chores among these terms, each under one name."""
+    """The chores among these terms, each under one name.
+
+    Answering a pull request's comments is another chore than opening it.
+    """
     found = set(_CHORES.intersection(text))
     if "prs" in text or {"pull", "request"}.issubset(text):
-        return found - {"pull"} | {"pr"}
-    return found
+        found = found - {"pull"} | {"pr"}
+    return {"comment"} if found == {"pr"} and "comment" in text else found
 
 
 def starts_from_output(prompt: str, found: Collection[str]) -> bool:

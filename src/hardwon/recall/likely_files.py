@@ -36,7 +36,7 @@ EVEN_ODDS = 4.5
 
 MOST_FILES = 4
 LEAST_CHANCE = 0.05
-ENOUGH = 0.25
+ENOUGH = 0.22
 """The files' chances must add up to this, for naming them to be worth the tokens."""
 LEAST_TIE = 0.1
 """With less of the task's words in its name and edits, a file is merely one that changes often."""
