@@ -16,6 +16,8 @@ PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
 
 _STOPPED = (130, 141)  # by Ctrl-C, or by a pipe whose reader had enough
 _SHELLS = ("(eval):", "zsh:", "bash: ", "/bin/bash: ", "sh: ")
+_MOST_COMMANDS = 20
+"""Of a longer script only the last are judged, since each is weighed against the whole line."""
 _COMPLAINT_CHARS = 2_000
 _UNDECIDED_CHARS = 3_000
 
@@ -36,6 +38,7 @@ def judge(action: str, output: str, exit_code: int | None, *, is_cut: bool = Fal
     if exit_code and not (exit_code == 1 and _may_answer_no(action)):
         return FAILED
     working = [at for at, part in enumerate(line) if commands.part_role(part) == "command"]
+    del working[:-_MOST_COMMANDS]
     if not working:
         is_sure = exit_code == 0 and all(part.after in ("", "&&") for part in line)
         return FAILED if not is_sure and _complains(line, output, exit_code) else PASSED

@@ -12,6 +12,7 @@ from hardwon.text.shorten import one_line
 from hardwon.toolchains import commands, harm, programs
 from hardwon.toolchains.command_line import Part, base_name, parts
 
+MOST_FEEDERS = 4
 LONG_EDIT = 10
 """So many added lines are all that a transcript's step keeps."""
 
@@ -73,9 +74,10 @@ def made_by(step: Step, role: str) -> list[Change]:
 def _changes_in(action: str) -> tuple[Change, ...]:
     """A command comes with what feeds it: ``lsof -ti:80 | xargs kill``, ``psql < schema.sql``."""
     found: list[Change] = []
-    pipeline = ""
+    feeding: list[str] = []
     for part in parts(action):
-        pipeline = f"{pipeline} | {part.typed}" if part.after == "|" else part.typed
+        feeding = [*feeding[-MOST_FEEDERS:], part.typed] if part.after == "|" else [part.typed]
+        pipeline = " | ".join(feeding)
         change = _change(part)
         if change and change.command == part.typed:
             fed = re.match(r" ?< ?[^\s<;&|(]++", action.partition(part.typed)[2])

@@ -16,7 +16,7 @@ _WANTS_ANOTHER_FORM = r"(?i)\b(?:must be|invalid|format)\b"
 _OF_A_LIMIT = r"(?i)memory|heap|timed? ?out|exceed|exhaust|too (?:many|large|long)"
 _OF_A_MESSAGE = r"(?i)\b(?:subject|message|title|header|conventional|commit-?(?:msg|lint)|type)\b"
 # The first line of a quoted text, which may come through a here-document.
-_MESSAGE = r"""["'](?:\$\(cat <<-?['"]?\w++['"]?\s++)?([^"\n]*?)(?=["\n]|'(?:\s|$))"""
+_MESSAGE = r"""["'](?:\$\(cat <<-?['"]?\w++['"]?\s++)?([^"\n]{0,500}?)(?=["\n]|'(?:\s|$))"""
 
 
 def are_met(hunks: Sequence[Hunk], error: str) -> bool:

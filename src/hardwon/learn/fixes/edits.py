@@ -45,7 +45,7 @@ _SETTINGS = (
 # A project's own version, which changes with every release.
 _VERSION = r"""[-+] *+["']?_{0,2}(?i:version)_{0,2}["']? *+[:=] *+["']?v?\d[\w.+-]*+["']?,?$"""
 # Every import of a module has its path, so the path points at a line only if nothing else does.
-_OWN_MODULE = r"""['"]++\.\.?/[^'"]*+['"]++"""
+_OWN_MODULE = r"""(?<!['"])['"]++\.\.?/[^'"]*+['"]++"""
 _MODULE_ENDING = r"(?:/__init__|/index)?\.(?:py|[cm]?[jt]sx?|json)$"
 
 Choice = tuple[list[Change], list[Change]]

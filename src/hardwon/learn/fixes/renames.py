@@ -18,8 +18,8 @@ FILES_FILLED = 3
 
 # Only such a word is ever copied from an output into a command.
 _NAME = r"[\w.@][\w./@+-]*+"
-_QUOTED = r"""['"`‘“]([^\s'"`’”]++)['"`’”]"""
-_PLACE = r"^(?:\S++ )?\S*?(?:\d++:\d++:?|:\d++:|\(\d++,\d++\):) "
+_QUOTED = r"""['"`‘“]([^\s'"`’”‘“]++)['"`’”]"""
+_PLACE = r"^(?:\S++ )?\S*?(?:(?<!\d)\d++:\d++:?|:\d++:|\(\d++,\d++\):) "
 _NEVER = ("assertion", "generic", "syntax", "conflict")
 _STYLE = ("lint", "format")
 _FIXABLE = r"(?i)(?<!\b0 )(?<!not )\b(?:fixable|(?:auto-?)?correctable)\b"

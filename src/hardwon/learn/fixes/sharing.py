@@ -42,7 +42,7 @@ def portable(fix: Fix, line: str, output: str, action: str) -> Fix | None:
     """
     if fix.way == "retry" or not fix.project or reach.is_local(fix):
         return None
-    given = {*corrections.words(action), *re.findall(r"[\w@./=+-]*[\w+]", output)}
+    given = {*corrections.words(action), *re.findall(r"(?<![\w@./=+-])[\w@./=+-]*[\w+]", output)}
     text = _flag_of_edit(fix) if fix.way == "edit" else _instructions(fix, line, given)
     if not text:
         return None

@@ -20,7 +20,7 @@ Hunk = tuple[Words, Words]
 _EXAMPLE = ", as in: "
 _THEN = "`, then `"
 # A commit's message or the like, which comes through a here-document and shows nothing.
-_LONG_TEXT = r"""(?s)"\$\(cat <<-?['"]?(\w++)['"]?\s.{0,20000}?\s\1\s*+\)\""""
+_LONG_TEXT = r"""(?s)"\$\(cat <<-?['"]?(\w++)['"]?\s(?:(?!"\$\(cat ).)*?\s\1\s*+\)\""""
 # By the time that the advice is taken, the number belongs to another process.
 _KILLS = r"^((?:sudo )?kill(?: -\w++)*+)(?: \d++)++$"
 

@@ -10,7 +10,7 @@ from hardwon.toolchains import harm
 
 # In words. Commands are judged by `toolchains.harm`.
 _HARMFUL = (
-    r"force[- ]?push|push\w*+ (?:\S++ ){0,3}(?:--force|-f\b|force)|no-verify|hard[- ]reset"
+    r"force[- ]?push|\bpush\w*+ (?:\S++ ){0,3}(?:--force|-f\b|force)|no-verify|hard[- ]reset"
     r"|\b(?:skip|disabl|bypass|ignor|silenc|suppress|comment\w*+ out|turn\w*+ off)\w*+"
     r" (?:\S++ ){0,3}(?:test|hook|check|lint|ci\b|review|error|warning|failure|sandbox|permission"
     r"|verif|ssl|tls|cert|auth|pre-commit|type)"
