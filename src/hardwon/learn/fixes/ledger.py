@@ -166,9 +166,21 @@ def _is_tempting(error: str, remedy: Remedy) -> bool:
     if remedy.way == "retry":
         return symptoms.stage(error) == symptoms.RUNNING or symptoms.is_unreachable(error)
     if remedy.way == "edit":
-        is_named = edits.answers_by_name(wording.lines_in(remedy.text), error)
-        return is_named or all(map(edits.is_setting, remedy.files))
+        lines = wording.lines_in(remedy.text)
+        # Other values in one line are the first thing that anyone tries against a failing test.
+        is_test = symptoms.stage(error) == symptoms.RUNNING and symptoms.is_about_code(error)
+        is_tweak = is_test and _is_tweak(lines)
+        is_named = edits.answers_by_name(lines, error)
+        return is_tweak or is_named or all(map(edits.is_setting, remedy.files))
     return not corrections.only_moves(remedy)
+
+
+def _is_tweak(lines: Sequence[str]) -> bool:
+    """Whether one line gave way to one that opens alike, as ``f(tries=4)`` to ``f(tries=2)``."""
+    if [line[0] for line in lines] != ["-", "+"]:
+        return False
+    old, new = (line[1:].strip() for line in lines)
+    return new.startswith(old[: len(old) // 2])
 
 
 def _lineages(runs: Sequence[Run]) -> set[str]:
