@@ -26,7 +26,7 @@ _CHECKS = frozenset("lint linter typecheck ci".split())
 _MENDING = frozenset("fix fail failur error red".split())
 _RUNNING = r"(?i)(?:(?:please|can you|now) )?(?:re-?)?run(?: \S++){1,4}\s*+"
 # A branch's name, a link or a commit's message says nothing of whether this is a chore.
-_NAMES = r"""\S*/\S++|"[^"]*+"|`[^`]*+`|\b(?:called|named) \S++"""
+_NAMES = r"""(?<!\S)\S*/\S++|"[^"]*+"|`[^`]*+`|\b(?:called|named) \S++"""
 
 
 def asked(prompt: str, found: Collection[str]) -> set[str]:
