@@ -119,4 +119,4 @@ def test_the_two_processes_share_the_following_of_errors(tmp_path, read_here, mo
     with Memory(tmp_path / "helped.db", project="*") as memory:
         memory.ingest(tmp_path / "history")
         assert [fix.status for fix in memory.list(kind="fix")] == ["verified"] * 4
-    assert len(followed) == 2
+    assert len(followed) == 1

@@ -6,6 +6,7 @@ It only saves time: whatever the second process does not deliver, the first one 
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -13,6 +14,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle, islice
+from queue import Queue
+from threading import Thread
 from typing import IO, Any
 
 from hardwon.capture.events import Session
@@ -21,8 +24,9 @@ from hardwon.capture.reading import Reading
 from hardwon.learn.fixes import Course, follow
 from hardwon.records import Run
 
-BATCH_BYTES = 2 * 2**20
-"""Runs are sent in batches. The next is read while the last is stored, and no more than that."""
+BATCH_BYTES = 2**19
+BATCHES_WAITING = 16
+"""Runs are sent in batches. Some are slow to read and others to store, so several may wait."""
 
 _PROGRAM = """
 import pickle, sys
@@ -86,19 +90,35 @@ class Ahead:
 
 
 def serve(pipe: IO[bytes], paths: Sequence[str], patterns: Sequence[str]) -> None:
-    """The second process's work."""
+    """The second process's work. One thread reads on while the other waits for the pipe."""
+    gc.set_threshold(50_000)  # as in the first process: reading makes hardly a cycle
+    waiting: Queue[list[bytes] | None] = Queue(BATCHES_WAITING)
+
+    def read() -> None:
+        try:
+            for batch in _batches(paths, patterns):
+                waiting.put(batch)
+        finally:
+            waiting.put(None)
+
+    Thread(target=read, daemon=True).start()
+    for batch in iter(waiting.get, None):
+        _send(pipe, batch)
+
+
+def _batches(paths: Sequence[str], patterns: Sequence[str]) -> Iterator[list[bytes]]:
     batch: list[bytes] = []
     size = 0
-    # Storing takes longer than reading. To follow every second run's errors here evens that out.
-    turns = cycle((True, False))
+    # Storing takes longer than reading. To follow most runs' errors here evens that out.
+    turns = cycle((True, True, True, False))
     for path in paths:
         for item in _items(path, patterns, turns):
             batch.append(pickle.dumps(item))
             size += len(batch[-1])
             if size >= BATCH_BYTES:
-                _send(pipe, batch)
+                yield batch
                 batch, size = [], 0
-    _send(pipe, batch)
+    yield batch
 
 
 def _items(path: str, patterns: Sequence[str], turns: Iterator[bool]) -> Iterator[_Item]:

@@ -61,6 +61,24 @@ def cued(text: str) -> list[Rule]:
     return [found[place] for place in sorted(found)]
 
 
+def may_hold(kind: type[Rule], text: str) -> bool:
+    """Whether the cue of any rule of a rare kind is in the text, which is quicker than `cued`."""
+    present = words(without_colour(text))
+    return any(map(present.issuperset, _word_cues()[kind]))
+
+
+@cache
+def _word_cues() -> dict[type[Rule], list[list[bytes]]]:
+    """By kind of rule. A cue of exact text may need no whole word, and then always holds."""
+    found: dict[type[Rule], list[list[bytes]]] = {}
+    by_word, by_text = _index()
+    for needed, _, _, rule in (entry for entries in by_word.values() for entry in entries):
+        found.setdefault(type(rule), []).append(needed)
+    for _, _, rule in by_text:
+        found.setdefault(type(rule), []).append([])
+    return found
+
+
 @cache
 def regex(rule: Rule) -> re.Pattern[str]:
     if isinstance(rule, Phrase):

@@ -45,7 +45,7 @@ class Part(NamedTuple):
     """The words on one line, with the parentheses of a call or a query, which they leave out."""
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def parts(action: str) -> tuple[Part, ...]:
     found: list[Part] = []
     words: list[str] = []

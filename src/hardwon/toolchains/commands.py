@@ -36,7 +36,7 @@ class Meaning(NamedTuple):
     """The project's own task or script, if its name is all that tells the purpose."""
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def role(action: str) -> str:
     """``command``, ``edit``, ``look`` or ``other``; of a compound action, the weightiest.
 
@@ -47,7 +47,7 @@ def role(action: str) -> str:
     return next((name for name in ("command", "edit", "look") if name in roles), "other")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def check_kind(action: str) -> str | None:
     """The weightiest of the `CHECKS` that the action runs, if any.
 
@@ -99,6 +99,7 @@ def runs_every_check(part: Part) -> bool:
     return meaning(part).task in ("verify", "ci")
 
 
+@lru_cache(maxsize=4096)
 def interprets(part: Part) -> bool:
     """Whether the program runs a script, given as a file or in the command."""
     fitting = programs.named(part.program).fitting(part.arguments)
@@ -134,7 +135,7 @@ def files_of(edit: Part) -> list[str]:
     return [path for path in paths if "." in path or "/" in path] or paths[:1]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def meaning(part: Part) -> Meaning:
     program, arguments = part.program, part.arguments
     if not program:

@@ -141,6 +141,7 @@ def _without_prose(part: Part) -> list[str]:
     return kept if _PROSE.intersection(part.arguments) else [*kept, *part.body.split()]
 
 
+@lru_cache(maxsize=4096)
 def _first(kind: type[Harm], text: str) -> str:
     """The reason of the first harm of just this kind that `text` has."""
     return next((harm.reason for harm, _ in _matches(kind, text)), "")

@@ -7,7 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hardwon.toolchains import commands, failures, outputs, pipes, programs, summaries, symptoms
+from hardwon.toolchains import (
+    catalog,
+    commands,
+    failures,
+    outputs,
+    pipes,
+    programs,
+    summaries,
+    symptoms,
+)
 from hardwon.toolchains.command_line import Part, parts
 from hardwon.toolchains.programs import has_option
 from hardwon.toolchains.rules import Passed, Undecided
@@ -102,7 +111,7 @@ def _tested_nothing(tests: list[Part], output: str) -> bool:
     """Whether the runners only listed their tests, or found none."""
     if all(has_option(part.arguments, commands.tool_of(part).lists_with) for part in tests):
         return True
-    if len(output) > _UNDECIDED_CHARS:
+    if len(output) > _UNDECIDED_CHARS or not catalog.may_hold(Undecided, output):
         return False
     found = outputs.read(output).summaries.values()
     undecided = [rule.tool for rule in found if isinstance(rule, Undecided)]
