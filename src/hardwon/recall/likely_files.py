@@ -98,7 +98,8 @@ def guess(
     named = {file for file in edited_in if "." in (name := _name(file)) and name in task}
     tested = {_name(file) for file in named}
     tests = {file for file in edited_in if tested and subject(file) in tested} - named
-    names = {file: _by_name(file, weights) for file in edited_in}
+    openings = {term[:3] for term in weights}
+    names = {f: _by_name(f, weights) if _holds_any(f, openings) else 0 for f in edited_in}
     edits = _by_edits(db, runs[:EDITS_READ], weights)
     # A task that says where to work leaves less to the other files.
     unnamed = -0.5 if _names_a_file(task, edited_in) else 0
@@ -164,6 +165,13 @@ def _by_file(votes: Sequence[tuple[float, Run]]) -> dict[str, float]:
         for place, file in enumerate(_own_files(run), 1):
             found[file] += vote / math.sqrt(place)
     return found
+
+
+def _holds_any(file: str, openings: set[str]) -> bool:
+    """Whether a term may begin somewhere in the file's name. That spares stemming most names."""
+    name = _name(file).lower()
+    pieces = (name[at : at + size] for size in (3, 2) for at in range(len(name) - 1))
+    return not name.isascii() or not openings.isdisjoint(pieces)
 
 
 def _by_name(file: str, weights: Mapping[str, float]) -> float:
