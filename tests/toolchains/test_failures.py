@@ -119,6 +119,7 @@ def test_these_are_not_failures(action, output, code):
         ),
         ("# Subtest: adds tax", "not ok 1 - adds tax", "  error: |-\n    3 !== 2\n# fail 1"),
         ("starting", "the vault is sealed", "exit status 1"),
+        ("Unable to read the vault", "Vault Error: name a project", ""),
     ],
 )
 def test_the_cause_is_not_a_wrappers_line(before, line, after):

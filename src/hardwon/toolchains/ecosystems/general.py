@@ -117,7 +117,7 @@ GENERAL = Tool(
         Cause(
             "error|fatal",
             r"(?i)(?:[\w./-]++: )?(?:fatal|error)\b[^:]{1,40}: ++\S|\[(?:error|fatal)\] \S"
-            r"|\"error\": \"",
+            r"|\"error\": \"|(?-i:[A-Z][a-z]++ Error): \S",
             'Error from server (NotFound): namespaces "shop" not found',
             rank="error",
             proves=False,
