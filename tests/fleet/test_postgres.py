@@ -70,14 +70,15 @@ def test_clients_that_start_together_migrate_once(new_server_store, tmp_path, mo
     store = new_server_store()
     origins = start_all(store)
     later = ["CREATE TABLE later (n INTEGER)", "INSERT INTO later VALUES (1)"]
-    monkeypatch.setattr(migrations, "VERSION", 2)
-    monkeypatch.setattr(migrations, "statements", lambda _, after: later if after == 1 else [])
+    now = migrations.VERSION
+    monkeypatch.setattr(migrations, "VERSION", now + 1)
+    monkeypatch.setattr(migrations, "statements", lambda _, after: later if after == now else [])
     assert start_all(store) == origins and len(origins) == 1
     with closing(open_store(store)) as db:
         assert db.value("SELECT count(*) FROM later") == 1
         assert db.value("SELECT count(*) FROM records") == 24
-    monkeypatch.setattr(migrations, "VERSION", 1)
-    with pytest.raises(StoreError, match=r"has format 2.*Upgrade hardwon"):
+    monkeypatch.setattr(migrations, "VERSION", now)
+    with pytest.raises(StoreError, match=rf"has format {now + 1}.*Upgrade hardwon"):
         Memory(store)
 
 
