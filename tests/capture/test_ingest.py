@@ -311,3 +311,16 @@ def test_real_histories(everywhere, name):
 def test_an_archive_is_pointed_to_import(cli, tmp_path):
     cli("export", tmp_path / "backup.jsonl")
     assert "hardwon import" in cli("ingest", tmp_path / "backup.jsonl", exit_code=1).stderr
+
+
+def test_an_older_reading_does_not_replace_one_that_was_stored_meanwhile(memory, tmp_path):
+    session = Claude().ask("Mend the oven's timer").edit("timer.py")
+    path, waiting = session.save(tmp_path / "logs"), [True]
+
+    def meanwhile(done, total):
+        if done == total and waiting and waiting.pop():
+            session.run("pytest", "3 passed").save(tmp_path / "logs")
+            memory.ingest(path)
+
+    memory.ingest(path, progress=meanwhile)
+    assert [(len(run.steps), run.outcome) for run in runs_in(memory)] == [(2, "success")]

@@ -8,6 +8,7 @@ import stat
 import time
 import zlib
 from _socket import gethostname
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -87,6 +88,8 @@ class Ingest:
         self._terms = f"{zlib.crc32(ascii(chosen).encode()):x}"
         """What the runs depend on besides the file. When it changes, everything is read again."""
         self._waiting: list[merge.Parcel] = []
+        self._overtaken: set[str] = set()
+        """The files of which another process stored a reading while this one read them."""
         self._size = 0
         """The work of storing what is waiting, in steps."""
         self._runs_of: Callable[[Reading], Iterator[tuple[Run, Session]]] = Reading.runs
@@ -109,6 +112,7 @@ class Ingest:
                 self._store()
                 raise
             self._store()
+            self._read_overtaken(pending, atlas)
         return report
 
     def _read_ahead(self, fresh: list[File], stack: ExitStack) -> None:
@@ -127,6 +131,18 @@ class Ingest:
                 progress(done + min(offset, file.status.st_size), total)
             done += file.status.st_size
             progress(done, total)
+
+    def _read_overtaken(self, pending: list[tuple[File, bool]], atlas: Atlas) -> None:
+        """Read them again, since either reading may be the shorter one."""
+        while self._overtaken and not self._is_late():
+            again, self._overtaken = self._overtaken, set()
+            for file, resumable in (pair for pair in pending if pair[0].id in again):
+                counted = self._report.read, dict(self._report.formats)
+                with self._excusing(file.path):
+                    file.status = os.stat(file.path)
+                    deque(self._read(file, resumable, atlas), maxlen=0)
+                self._report.read, self._report.formats = counted
+            self._store()
 
     def _files(self) -> Iterator[File]:
         def unreadable(error: OSError) -> None:
@@ -181,6 +197,7 @@ class Ingest:
         """Queue a file's runs for storing, and now and then say how far the reading has come."""
         db, report = self._db, self._report
         with self._excusing(file.path):
+            began_at: str | None = sources.state(db, file.id)
             bookmark = sources.bookmark(db, file.id) if resumable else None
             patterns = db.settings.secret_patterns
             reading = Reading(file.path, patterns, bookmark, partial(records.get, db))
@@ -202,8 +219,9 @@ class Ingest:
                     resumes=reading.resumes,
                     doubts=has_runs and not had_runs and reading.reader.keeps_history,
                     settles=has_runs and reading.finished,
+                    began_at=began_at if reading.finished else None,
                 )
-                had_runs = has_runs
+                had_runs, began_at = has_runs, None
                 self._queue(parcel)
                 if file.path in report.failed:
                     return
@@ -241,13 +259,13 @@ class Ingest:
         parcels, self._waiting, self._size = self._waiting, [], 0
         try:
             if parcels:
-                self._report.include(merge.store(self._db, parcels))
+                self._report.include(merge.store(self._db, parcels, self._overtaken))
         except StoreError:
             raise
         except Exception:  # one at a time, to find the file that is to blame
             for parcel in parcels:
                 with self._excusing(parcel.path):
-                    self._report.include(merge.store(self._db, [parcel]))
+                    self._report.include(merge.store(self._db, [parcel], self._overtaken))
 
     def _placed(self, run: Run, session: Session, atlas: Atlas) -> Run | None:
         context = self._context

@@ -34,12 +34,21 @@ class Parcel(Value):
     """Whether the runs that the transcript held from there on must now be met again to stay."""
     settles: bool
     """Whether those that were not met again are now to go."""
+    began_at: str | None
+    """For a reading that is all in this parcel, the source's state when it began."""
 
 
-def store(db: Database, parcels: Sequence[Parcel]) -> Report:
-    """Write the runs that are new or have changed, all or none. No run may be in two parcels."""
+def store(db: Database, parcels: Sequence[Parcel], overtaken: set[str]) -> Report:
+    """Write the runs that are new or have changed, all or none. No run may be in two parcels.
+
+    If another process has stored its reading of a source meanwhile, that may have gone further.
+    The parcel is then left out, and its source is added to `overtaken`.
+    """
     report = Report()
     with db.transaction():
+        late = [p for p in parcels if p.began_at not in (None, sources.state(db, p.source))]
+        overtaken.update(parcel.source for parcel in late)
+        parcels = [parcel for parcel in parcels if parcel.source not in overtaken]
         seals = rereading.sealed_until(db, [parcel.source for parcel in parcels])
         if changed := list(_changed(db, parcels, seals, report)):
             absorb(db, changed)

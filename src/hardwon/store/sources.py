@@ -25,6 +25,12 @@ def bookmark(db: Database, id: str) -> dict[str, Any]:
     return dict(json.loads(db.value("SELECT bookmark FROM sources WHERE id = :id", id=id) or "{}"))
 
 
+def state(db: Database, id: str) -> str:
+    """A text that changes whenever another reading of the source is saved."""
+    sql = "SELECT signature || bookmark FROM sources WHERE id = :id"
+    return str(db.value(sql, id=id) or "")
+
+
 def save(db: Database, id: str, signature: str, bookmark: dict[str, Any]) -> None:
     _SOURCES.put(db, [{"id": id, "signature": signature, "bookmark": bookmark}])
 
