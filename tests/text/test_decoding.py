@@ -2,9 +2,9 @@
 
 import pytest
 
-from hardwon.text.decoding import decode_hand_kept, encode_like, encoding_of
+from hardwon.text.decoding import encode_like, encoding_of, hand_kept_encoding
 
-# Statistical detectors misread each of these in one encoding or another.
+# A detector that may choose any encoding misreads these.
 SHORT = ["- Price: £5 or €6\n", "- 20 °C ± 2\n", "- don’t\n", "• the café", "- é\n"]
 
 
@@ -12,7 +12,23 @@ SHORT = ["- Price: £5 or €6\n", "- 20 °C ± 2\n", "- don’t\n", "• the ca
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-32", "utf-16-le", "utf-16-be", "cp1252"])
 def test_a_short_hand_kept_text_is_read_exactly(text, encoding):
     data = text.encode(encoding)
-    assert decode_hand_kept(data, encoding_of(data, unmarked_utf16=True))[0] == text
+    assert data.decode(hand_kept_encoding(data)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '- The café page has <meta charset="windows-1252">\n',
+        '- The café feed begins <?xml version="1.0" encoding="utf-8"?>\n',
+        "- rye\n" * 100_000 + "- café\n",
+        "- \x1b[31mcafé\x1b[0m\n\x1a",
+    ],
+    ids=["quotes html", "quotes xml", "late accent", "control codes"],
+)
+def test_the_encoding_is_told_from_all_the_bytes_not_from_what_they_say(text, encoding):
+    data = text.encode(encoding)
+    assert data.decode(hand_kept_encoding(data)) == text
 
 
 def test_a_log_that_begins_with_nul_bytes_is_still_utf_8():

@@ -187,6 +187,12 @@ def test_what_cannot_be_read_is_refused(file_memory, folder, name, content, mess
         file_memory.import_(bakery.write(folder, {name: content}))
 
 
+def test_a_file_that_is_not_utf_8_draws_a_warning(file_memory, folder):
+    bakery.write(folder, {"MEMORY.md": "- Rye sells\n- The café opens at 7\n".encode("cp1252")})
+    (warning,) = file_memory.import_(folder).warnings
+    assert warning.endswith("MEMORY.md:2: this is not UTF-8, so it was read as Windows-1252")
+
+
 def test_a_day_is_dated_by_its_name_in_any_spelling(file_memory, folder):
     (folder / DAY).rename(folder / "memory" / "21 April 2026.md")
     file_memory.import_(folder)

@@ -1,40 +1,38 @@
-"""Tell the encoding of a file or of standard input.
-
-Statistical detectors are not used: they misread short texts, such as ``- £5 or €6``, silently.
-"""
+"""Turn bytes into text: by the JSON decoder for what programs write, by chardet for the rest."""
 
 import json
 from codecs import BOM_UTF16_BE
 
+WINDOWS = "Windows-1252"
 
-def encoding_of(data: bytes, *, unmarked_utf16: bool = False) -> str:
+# With a free choice of encodings, a detector misreads short texts such as "- £5 or €6".
+_HAND_KEPT = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WINDOWS)
+
+
+def encoding_of(data: bytes) -> str:
     r"""The encoding that the byte-order mark names, or else UTF-8.
 
-    With `unmarked_utf16`, many NUL bytes mean UTF-16. In logs and output they more often do not.
+    NUL bytes are no sign of UTF-16 here, since a crash can leave them at the start of a log.
 
-    >>> encoding_of("é".encode("utf-16")), encoding_of(b"a\0b\0")
+    >>> encoding_of("é".encode("utf-16")), encoding_of(b"\0\0{}")
     ('utf-16', 'utf-8')
     """
     encoding = json.detect_encoding(data)
-    if encoding in ("utf-8-sig", "utf-16", "utf-32"):
-        return encoding
-    if unmarked_utf16 and data.count(0) > len(data) // 8:
-        return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    return "utf-8"
+    return "utf-8" if encoding.endswith(("-le", "-be")) else encoding
 
 
-def decode_hand_kept(data: bytes, encoding: str = "utf-8") -> tuple[str, int | None]:
-    r"""Decode a file, and also give the number of the first line not in `encoding`, or None.
+def hand_kept_encoding(data: bytes) -> str:
+    r"""The encoding of text that a person saved in an editor, with or without a byte-order mark.
 
-    In that case the text is read as Windows-1252, which older Windows editors save.
-
-    >>> decode_hand_kept(b"tea\ncaf\xe9")
-    ('tea\ncafé', 2)
+    >>> hand_kept_encoding(b"caf\xe9 au lait"), hand_kept_encoding("café".encode())
+    ('Windows-1252', 'utf-8')
     """
-    try:
-        return data.decode(encoding), None
-    except UnicodeDecodeError as error:
-        return data.decode("cp1252", "replace"), data.count(b"\n", 0, error.start) + 1
+    import chardet
+
+    # Pasted colour codes and an old editor's end mark would make a short text look binary.
+    plain = data.translate(bytes.maketrans(b"\x1b\x1a", b"  "))
+    found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_HAND_KEPT)
+    return found["encoding"] or json.detect_encoding(data)  # UTF-16 too short for chardet
 
 
 def encode_like(original: bytes, text: str) -> bytes:

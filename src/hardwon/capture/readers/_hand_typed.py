@@ -10,7 +10,7 @@ from typing import Any
 from hardwon.capture.source import Source
 from hardwon.core import limits
 from hardwon.errors import InvalidInput
-from hardwon.text.decoding import decode_hand_kept
+from hardwon.text.decoding import hand_kept_encoding
 
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a]|(?:#|//)[^\n]*)*+")
@@ -105,7 +105,9 @@ def _blocks(source: Source) -> Iterator[tuple[int, str]]:
     lines: list[str] = []
     with source.open() as file:
         while data := file.readline(limits.LINE_BYTES + 1):
-            for text, _ in map(decode_hand_kept, data.splitlines(keepends=True)):
+            for row in data.splitlines(keepends=True):
+                # By line, since a program and an editor may both have written to the file.
+                text = row.decode("ascii" if row.isascii() else hand_kept_encoding(row), "replace")
                 number += 1
                 depth = len(text) - len(body := text.lstrip(" \t\ufeff"))
                 if body.startswith("{") and (indent is None or depth <= indent):

@@ -14,7 +14,7 @@ from hardwon.core import clock
 from hardwon.errors import InvalidInput
 from hardwon.exchange.workspace import boilerplate, dates, markdown
 from hardwon.exchange.workspace.markdown import Line, Section
-from hardwon.text.decoding import decode_hand_kept, encoding_of
+from hardwon.text.decoding import WINDOWS, hand_kept_encoding
 from hardwon.text.shorten import one_line
 
 FILE_BYTES = 64 * 2**20
@@ -137,14 +137,17 @@ class TextFile:
 
     def _decode(self, data: bytes) -> str:
         """The bytes as text. Warns if they are Windows-1252, and raises if they are no text."""
-        encoding = encoding_of(data, unmarked_utf16=True)
-        text, line = decode_hand_kept(data, encoding)
-        if line:
-            if encoding != "utf-8" or "\ufffd" in text:
-                raise self.error(line, f"this is not {encoding.upper()} text")
+        encoding = hand_kept_encoding(data)
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise self.error(line, f"this is not {encoding.upper()} text") from None
+        if encoding == WINDOWS and not data.isascii():
+            line = data.decode("utf-8", "replace").partition("\ufffd")[0].count("\n") + 1
             if not data.decode("utf-8", "ignore").isascii():
                 raise self.error(line, "this mixes UTF-8 with another encoding")
-            self.warn(line, "this is not UTF-8, so it was read as Windows-1252")
+            self.warn(line, f"this is not UTF-8, so it was read as {WINDOWS}")
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             raise self.error(line, "there is a NUL byte, which no text file holds")
