@@ -23,9 +23,9 @@ _LETTERS = bytes(
 _COMMON = frozenset(b"error errors failed failure test tests build passed found expected".split())
 
 # The index of cues. An entry is (required words, exact text, the rule's position, the rule), and is
-# filed under its rarest word. A cue without a whole word has only the last three.
-_ByWord = dict[bytes, list[tuple[set[bytes], str, int, Rule]]]
-_ByText = list[tuple[str, int, Rule]]
+# filed under its rarest word. A cue without a whole word is filed under `_ANY_TEXT`.
+_Index = dict[bytes, list[tuple[set[bytes], str, int, Rule]]]
+_ANY_TEXT = b""
 
 
 @cache
@@ -60,14 +60,13 @@ def without_colour(text: str) -> str:
 
 def rules_for(text: str) -> list[Rule]:
     """Return the rules that could match `text`, because it has their cue words, in order."""
-    present, (by_word, by_text) = words(text), _index()
+    present, index = words(text), _index()
     found = {
         place: rule
-        for word in present & by_word.keys()
-        for needed, exact, place, rule in by_word[word]
+        for word in (_ANY_TEXT, *present & index.keys())
+        for needed, exact, place, rule in index[word]
         if needed <= present and exact in text
     }
-    found.update((place, rule) for exact, place, rule in by_text if exact in text)
     return [found[place] for place in sorted(found)]
 
 
@@ -80,10 +79,8 @@ def may_be_undecided(text: str) -> bool:
 @cache
 def _undecided_cues() -> list[set[bytes]]:
     """Return the words that each cue of an `Undecided` rule requires, which may be none."""
-    by_word, by_text = _index()
-    filed = (entry for entries in by_word.values() for entry in entries)
-    worded = [needed for needed, _, _, rule in filed if type(rule) is Undecided]
-    return worded + [set() for _, _, rule in by_text if type(rule) is Undecided]
+    filed = (entry for entries in _index().values() for entry in entries)
+    return [needed for needed, _, _, rule in filed if type(rule) is Undecided]
 
 
 @cache
@@ -100,18 +97,15 @@ def _rarity(word: bytes) -> int:
 
 
 @cache
-def _index() -> tuple[_ByWord, _ByText]:
-    """Index every rule's cues: under the cue's rarest word, or else by its exact text."""
-    by_word: _ByWord = {}
-    by_text: _ByText = []
+def _index() -> _Index:
+    """Index every rule's cues: under the cue's rarest word, or else under `_ANY_TEXT`."""
+    index: _Index = {_ANY_TEXT: []}
     for place, rule in enumerate(rule for tool in tools() for rule in tool.rules):
         for cue in rule.cue.split("|"):
             exact = cue[1:] if cue[0] == "*" else ""
             # Searching for exact text is slow, so the whole words inside it must be found first.
             inner = f"x{exact}x".encode().translate(_LETTERS).split()[1:-1]
-            if needed := inner if exact else cue.encode().lower().split():
-                rarest = max(needed, key=_rarity)
-                by_word.setdefault(rarest, []).append((set(needed), exact, place, rule))
-            else:
-                by_text.append((exact, place, rule))
-    return by_word, by_text
+            needed = inner if exact else cue.encode().lower().split()
+            rarest = max(needed, key=_rarity, default=_ANY_TEXT)
+            index.setdefault(rarest, []).append((set(needed), exact, place, rule))
+    return index
