@@ -100,8 +100,8 @@ def runs_every_check(part: Part) -> bool:
 @lru_cache(maxsize=4096)
 def interprets(part: Part) -> bool:
     """Whether the program runs a script, given as a file or in the command."""
-    matching = programs.named(part.program).matching(part.arguments)
-    return any(c.kind == "interprets" and c.length == matching[0].length for c in matching)
+    longest = programs.named(part.program).longest(part.arguments)
+    return any(command.kind == "interprets" for command in longest)
 
 
 def operands(part: Part) -> list[str]:
@@ -154,8 +154,8 @@ def classify(part: Part) -> Classification:
     if not program:
         return Classification("idle", NO_TOOL)
     known = programs.named(program)
-    matching = known.matching(arguments)
-    tool = next((command.tool for command in (*matching, *known.commands[-1:])), NO_TOOL)
+    longest = known.longest(arguments)
+    tool = next((command.tool for command in (*longest, *known.commands[-1:])), NO_TOOL)
     if program == "tee" and not part.body and part.after == "|":
         return Classification("look", tool)
     if part.writes and program in ("cat", "echo", "printf"):
@@ -166,9 +166,7 @@ def classify(part: Part) -> Classification:
         # A throwaway binary such as /tmp/app-test is not one of the project's scripts.
         is_trial = part.words[0].startswith("/tmp/") and "." not in program
         return Classification("", tool) if is_trial else _classify_script(program, tool)
-    return _classify_known_program(
-        part, [c for c in matching if c.length == matching[0].length], tool
-    )
+    return _classify_known_program(part, longest, tool)
 
 
 def _classify_known_program(part: Part, longest: list[Command], tool: Tool) -> Classification:

@@ -64,6 +64,11 @@ class Program:
         near = (command for command in self.commands if command.verbs[:1] in openings)
         return [command for command in near if _fits(command, operands, arguments)]
 
+    def longest(self, arguments: Sequence[str]) -> list[Command]:
+        """Return the most specific of the commands that match these arguments."""
+        matching = self.matching(arguments)
+        return [command for command in matching if command.length == matching[0].length]
+
 
 _UNKNOWN = Program()
 

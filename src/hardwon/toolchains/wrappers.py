@@ -36,8 +36,7 @@ def _inner_start(name: str, arguments: Sequence[str]) -> int | None:
     program = programs.named(name)
     if not program.commands:
         return _start_after_unknown(name, arguments)
-    matching = program.matching(arguments) if program.does("wraps", "contains", "tasks") else []
-    for command in (command for command in matching if command.length == matching[0].length):
+    for command in program.longest(arguments) if program.does("wraps", "contains", "tasks") else ():
         rest = program.operand_indexes(arguments)[len(command.verbs) :]
         if command.kind == "wraps":
             # In `python -m`, the option must precede any script, or it would belong to the script.
