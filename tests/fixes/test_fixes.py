@@ -10,6 +10,7 @@ import pytest
 from hardwon import HardwonError, Memory, Step
 from hardwon.core import clock
 from hardwon.learn import fixes
+from hardwon.learn.fixes.updating import rebuild, worked_in
 from hardwon.learn.pipeline import store_and_learn
 from hardwon.learn.replay_sessions import Briefings
 from hardwon.records import Run
@@ -224,7 +225,7 @@ def test_any_order_and_a_rebuild_give_the_same_fixes(new_store):
             for run in order:
                 keep(memory, run)
             results.append(derived(memory))
-            fixes.rebuild(memory._context.db)
+            rebuild(memory._context.db)
             results.append(derived(memory))
     assert len(results[0]) == 2
     assert all(result == results[0] for result in results)
@@ -245,7 +246,7 @@ def test_a_forgotten_fix_stays_forgotten(memory):
     keep(memory, run_on(1, install()))
     memory.forget(memory.fixes(NO_YAML)[0].id)
     keep(memory, run_on(2, install()))
-    fixes.rebuild(memory._context.db)
+    rebuild(memory._context.db)
     assert memory.fixes(NO_YAML, dead_ends=True) == []
     assert memory.replay().fix_on_hand == 0
 
@@ -269,10 +270,10 @@ def test_an_error_with_a_secret_is_still_found(memory):
 def test_whether_a_run_applied_a_fix(file_memory):
     keep(file_memory, run_on(1, install()))
     (fix,) = file_memory.fixes(NO_YAML)
-    assert fixes.worked_in(fix, run_on(2, install())) is True
-    assert fixes.worked_in(fix, run_on(2, install()[1:])) is True
-    assert fixes.worked_in(fix, run_on(2, install(works=False))) is False
-    assert fixes.worked_in(fix, run_on(2, install(command="uv add pyyaml"))) is None
+    assert worked_in(fix, run_on(2, install())) is True
+    assert worked_in(fix, run_on(2, install()[1:])) is True
+    assert worked_in(fix, run_on(2, install(works=False))) is False
+    assert worked_in(fix, run_on(2, install(command="uv add pyyaml"))) is None
 
 
 def test_advice_stays_inside_its_block(file_memory):

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from hardwon.learn import choices, episodes, fixes, promotion, reactions, routes, utility
+from hardwon.learn import choices, episodes, promotion, reactions, routes, utility
+from hardwon.learn.fixes import updating as fixes
 from hardwon.learn.playbook import updating as playbook
 from hardwon.learn.playbook.lines import kind_of
 from hardwon.learn.summary import describe

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from hardwon.core import clock
-from hardwon.learn import fixes
 from hardwon.learn.episodes import FIRST_TRY, UNRESOLVED
+from hardwon.learn.fixes.updating import worked_in
 from hardwon.learn.showings import ORIENTING
 from hardwon.records import Fix, Record, Run
 from hardwon.scope import lookup
@@ -58,7 +58,7 @@ def _reward(record: Record, run: Run) -> float | None:
     if run.status == "open" or run.reward is None:
         return None
     if isinstance(record, Fix):
-        worked = fixes.worked_in(record, run)
+        worked = worked_in(record, run)
         return None if worked is None else FIRST_TRY if worked else UNRESOLVED
     return run.reward
 
