@@ -31,16 +31,14 @@ def describe(run: Run) -> Run:
     """
     steps = run.steps
     ran = (step.action for step in steps if outcomes.role_of(step) == "command")
-    files = _distinct(
-        (f for step in steps for f in outcomes.work_files(run, step)), 10 * MOST_FILES
-    )
+    files = _distinct(file for step in steps for file in outcomes.work_files(run, step))
     errors = _errors(steps)
     derived: dict[str, Any] = {
-        "files": sorted(files, key=_file_order)[:MOST_FILES],
-        "commands": [scrubbed_line(action, 160) for action in _distinct(ran, MOST_COMMANDS)],
+        "files": sorted(files[: 10 * MOST_FILES], key=_file_order)[:MOST_FILES],
+        "commands": [scrubbed_line(action, 160) for action in _distinct(ran)[:MOST_COMMANDS]],
         "errors": errors[:MOST_ERRORS],
         "errors_left_out": len(errors[MOST_ERRORS:]),
-        "tools": _distinct((step.tool for step in steps), MOST_TOOLS),
+        "tools": _distinct(step.tool for step in steps)[:MOST_TOOLS],
     }
     if "outcome" in run.stated:
         found, evidence = outcomes.judge(run)
@@ -85,10 +83,5 @@ def _errors(steps: Sequence[Step]) -> list[str]:
     return list(found.values())
 
 
-def _distinct(items: Iterable[str | None], most: int) -> list[str]:
-    found: dict[str, None] = {}
-    for item in filter(None, items):
-        found[item] = None
-        if len(found) == most:
-            break
-    return list(found)
+def _distinct(items: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, items)))
