@@ -176,21 +176,20 @@ def _of_checks(
     if tests and not tests.failed and next(reversed(last)) == "test":
         # The tests passed last, so the code builds and nothing was missing.
         last = {k: s for k, s in last.items() if k != "build" and not _could_not_start(s)}
-    passed = [step for step in last.values() if not step.failed]
     failed = [step for step in last.values() if step.failed]
-    if failed and all(_is_inconclusive(step, since) for step in failed):
+    if not failed:
+        best = _result_text(tests or next(reversed(last.values())))
+        if tests_failed and not commit:
+            return "unknown", f"{best}, but the failing tests were not run again"
+        return "success", _join_parts(best, commit)
+    conclusive = [step for step in failed if not _is_inconclusive(step, since)]
+    if not conclusive:
         if tests and tests.passed:
             return "success", _join_parts(_result_text(tests), commit)
         if commit:
             return "success", f"{commit}; `{_check_text(failed[-1].action)}` was inconclusive"
         return "unknown", _result_text(failed[-1])
-    if not failed:
-        best = _result_text(tests or passed[-1])
-        if tests_failed and not commit:
-            return "unknown", f"{best}, but the failing tests were not run again"
-        return "success", _join_parts(best, commit)
-    failed = [step for step in failed if not _is_inconclusive(step, since)]
-    worst = tests if tests and tests in failed else failed[-1]
+    worst = tests if tests and tests in conclusive else conclusive[-1]
     if commit or (tests and not tests.failed):
         return "partial", _join_parts(_result_text(worst), commit or _result_text(tests or worst))
     return "failure", _result_text(worst)

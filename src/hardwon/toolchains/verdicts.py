@@ -143,9 +143,8 @@ def _has_own_error(line: Sequence[Part], output: str, exit_code: int | None) -> 
         for part in line
         if (tool := commands.tool_of(part)).name == part.program and tool.rules
     ]
-    causes = outputs.read(first).causes if own and failures.has_error_words(first) else {}
-    if any(rule.tool in own for rule in causes.values()):
-        return True
     # A program with subcommands prints any error on its first line.
     has_verbs = any(map(commands.has_verbs, line))
-    return has_verbs and failures.has_error_words(first) and bool(outputs.read(first).causes)
+    if not (own or has_verbs) or not failures.has_error_words(first):
+        return False
+    return any(has_verbs or rule.tool in own for rule in outputs.read(first).causes.values())

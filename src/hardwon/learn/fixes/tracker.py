@@ -298,15 +298,16 @@ class ErrorTracker:
     def _what_worked(self, step: Step, corrected: Remedy | None, *, is_same: bool) -> Remedy | None:
         """Choose between the correction of the action and the other changes; None if unclear."""
         error = self.trace.error
+        culprit = corrections.dropped_culprit(self.failed.action, error, step.action)
         if self.gone_with and corrections.is_applied_in(self.gone_with, step.action):
             corrected = wording.with_example(self.gone_with, step.action)
             # The correction left out a word that the error did not blame. The later failure may
             # have come from leaving it out.
-            is_blamed = corrections.dropped_culprit(self.failed.action, error, step.action)
-            if self.gone_with.gist.endswith(" > ") and not is_blamed:
+            if self.gone_with.gist.endswith(" > ") and not culprit:
                 return None
-        if culprit := corrections.dropped_culprit(self.failed.action, error, step.action):
-            is_idle = step.tool and corrected and wording.only_drops_cd(corrected)
+        # A host's shell keeps its folder between steps, so dropping a `cd` teaches nothing.
+        is_idle = step.tool and corrected and wording.only_drops_cd(corrected)
+        if culprit:
             # If the project's own program printed the error, edits to it may be the cure.
             is_own = not symptoms.topic(error) and not culprit.startswith("-")
             edits = [change for change in self.changes if change.files]
@@ -324,9 +325,7 @@ class ErrorTracker:
         if other and other.way == "command":
             return wording.joined(other, corrected).replace(replaces=[])
         is_unclear = symptoms.stage(error) >= symptoms.STYLE and any(c.files for c in made)
-        # A host's shell keeps its folder between steps, so dropping a `cd` teaches nothing.
-        is_unclear |= bool(step.tool) and wording.only_drops_cd(corrected)
-        return other or (None if is_unclear else corrected)
+        return other or (None if is_idle or is_unclear else corrected)
 
     def _is_same_check(self, step: Step) -> bool:
         """Whether `step` checks at least what the failed action had found fault with."""
