@@ -7,6 +7,7 @@ from itertools import dropwhile
 
 from hardwon.learn import check_results
 from hardwon.learn.fixes import actions
+from hardwon.learn.fixes.actions import role_of
 from hardwon.records import Run, Step
 from hardwon.text.secrets import scrub, scrubbed_line
 from hardwon.text.shorten import counted
@@ -86,11 +87,6 @@ def opinion(words: str) -> str | None:
     if not re.search(_HEDGED, sentence) and re.search(_PLEASED, sentence):
         return "success"
     return "success" if re.match(r"thank\w*+(?: you)?\W++(?:that|it) work", opening) else None
-
-
-def role_of(step: Step) -> str:
-    """What a step does: command, edit, look or other."""
-    return step.role or commands.role(step.action)
 
 
 def files_of(step: Step) -> list[str]:

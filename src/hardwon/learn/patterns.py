@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.learn import procedures
 from hardwon.learn.fixes import ErrorTrace, actions, trace_errors
+from hardwon.learn.fixes.actions import role_of
 from hardwon.learn.fixes.error_trace import Remedy
-from hardwon.learn.outcomes import role_of
 from hardwon.records import Run, Step
 from hardwon.records.run import ENDED_ON
 from hardwon.text.secrets import scrubbed_line

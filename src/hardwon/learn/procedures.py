@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from hardwon.learn.fixes.actions import role_of
 from hardwon.learn.intents import varies
-from hardwon.learn.outcomes import files_of, role_of
+from hardwon.learn.outcomes import files_of
 from hardwon.records import Run, Step
 from hardwon.toolchains import commands, harm
 from hardwon.toolchains.command_line import parts

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hardwon.learn import outcomes
+from hardwon.learn.fixes.actions import role_of
 from hardwon.records import Run, Step
 from hardwon.records.run import NO_EVIDENCE
 from hardwon.text.secrets import scrub, scrubbed_line
@@ -30,7 +31,7 @@ def describe(run: Run) -> Run:
     here, so the user's own secret patterns must have been applied before.
     """
     steps = run.steps
-    ran = (step.action for step in steps if outcomes.role_of(step) == "command")
+    ran = (step.action for step in steps if role_of(step) == "command")
     files = _distinct(file for step in steps for file in outcomes.work_files(run, step))
     errors = _errors(steps)
     derived: dict[str, Any] = {
@@ -75,7 +76,7 @@ def _file_order(file: str) -> tuple[bool, bool]:
 def _errors(steps: Sequence[Step]) -> list[str]:
     """The distinct causes of failed steps: first of checks, then other commands, then tools."""
     failed = [step for step in steps if step.failed]
-    failed.sort(key=lambda s: (outcomes.role_of(s) != "command", not commands.check_kind(s.action)))
+    failed.sort(key=lambda s: (role_of(s) != "command", not commands.check_kind(s.action)))
     found: dict[str, str] = {}
     for step in failed:
         if cause := one_line(failures.cause(scrub(step.output)), 200):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from hardwon.records import Step
 from hardwon.text.shorten import one_line
 from hardwon.toolchains import commands, programs
 from hardwon.toolchains.command_line import Part, base_name, is_assignment, parts, unquote
@@ -28,6 +29,11 @@ _SCRATCH = (
 )
 # Git commands after which other code is on disk.
 _SWAPS_CODE = r"\bgit (?:-C \S++ )?(?:stash(?! list| show)|switch|checkout(?! -b)|reset --hard)"
+
+
+def role_of(step: Step) -> str:
+    """What a step does: command, edit, look or other."""
+    return step.role or commands.role(step.action)
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,7 @@ from hardwon.learn.fixes import actions, changes
 from hardwon.learn.fixes.error_trace import ErrorTrace
 from hardwon.learn.fixes.tracker import MOST_STEPS_TO_PASS, SUBAGENT_TOOLS, ErrorTracker
 from hardwon.records import Step
-from hardwon.toolchains import commands, failures, symptoms
+from hardwon.toolchains import failures, symptoms
 
 MOST_OPEN = 8
 """How many errors are followed at once. With a tracker's step limit, it keeps the work linear."""
@@ -50,7 +50,7 @@ def _trace(steps: Sequence[Step]) -> list[ErrorTrace]:
     for at, step in enumerate(steps):
         if step.refused or not (step.failed or trackers):
             continue
-        role = step.role or commands.role(step.action)
+        role = actions.role_of(step)
         if role == "look" and not step.failed and all(t.role != role for t in trackers):
             continue
         if step.failed and _is_host_tool_error(step, role):
@@ -78,7 +78,7 @@ def _drop_lucky_passes(found: Sequence[ErrorTrace], steps: Sequence[Step]) -> No
             is_same_test = earlier.places[:1] == trace.places[:1] or not trace.places
             if is_edit and is_same_test and 0 < trace.start - earlier.end <= MOST_STEPS_TO_PASS:
                 between = steps[earlier.end + 1 : trace.start + 1]
-                made = (changes.made_by(s, s.role or commands.role(s.action)) for s in between)
+                made = (changes.made_by(s, actions.role_of(s)) for s in between)
                 if not any(made) and not any(actions.swaps_code(s.action) for s in between):
                     earlier.status, earlier.remedy = "passed", None
         latest |= dict.fromkeys(names, trace)
@@ -91,7 +91,7 @@ def _record_late_retries(untried: Sequence[ErrorTrace], steps: Sequence[Step]) -
     last: dict[str, int] = {}
     for at in range(untried[0].start + 1, len(steps)):
         step = steps[at]
-        if not step.refused and (step.role or commands.role(step.action)) != "edit":
+        if not step.refused and actions.role_of(step) != "edit":
             last[step.action if step.role == "look" else actions.normalized(step.action)] = at
     for trace in untried:
         action = steps[trace.start].action

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from hardwon.learn.fixes.actions import SETS_UP
+from hardwon.learn.fixes.actions import SETS_UP, role_of
 from hardwon.records import Run, Step
 from hardwon.toolchains import commands, programs
 from hardwon.toolchains.command_line import Part, parts
@@ -31,7 +31,7 @@ def uses(run: Run) -> list[Use]:
     found = []
     edits = 0
     for at, step in enumerate(run.steps):
-        role = "other" if step.refused else step.role or commands.role(step.action)
+        role = "other" if step.refused else role_of(step)
         if role == "command" or (step.failed and role == "look"):
             found.append(Use(at, edits, step, work(step.action)))
         edits += role == "edit" or bool(step.files)
