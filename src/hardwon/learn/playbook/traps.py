@@ -115,8 +115,7 @@ def _word_setting(draft: Draft, seen: Sequence[Sighting]) -> Draft:
     name, _, value = cure.new.partition("=")
     # A value that differs between sessions, or is a secret, is for the agent to find.
     setting = cure.new if sessions > 1 and "[redacted" not in value else name
-    text = f"Set `{setting}`" + (f" for `{draft.watches}`" if draft.watches else "")
-    text += f" ({_commonest_error(seen)})"
+    text = _with_cure(Cure("set", setting), draft.watches, _commonest_error(seen))
     return draft.replace(text=text, lesson=f"set {name}", patience=CERTAIN + 1, rank=draft.rank + 3)
 
 
