@@ -70,6 +70,11 @@ def rules_for(text: str) -> list[Rule]:
     return [found[place] for place in sorted(found)]
 
 
+def patterns_for(text: str, kind: type[Rule]) -> list[re.Pattern[str]]:
+    """Return the compiled patterns of the rules of one kind that could match `text`."""
+    return [regex(rule) for rule in rules_for(text) if isinstance(rule, kind)]
+
+
 def may_be_undecided(text: str) -> bool:
     """Whether the text has the cue of a rule for "no tests were run". Quicker than `rules_for`."""
     present = words(without_colour(text))

@@ -180,7 +180,5 @@ def _harms() -> dict[type[Harm], list[tuple[Harm, list[str]]]]:
 
 
 def _count_test_definitions(lines: list[str]) -> int:
-    rules = [
-        rule for rule in catalog.rules_for("\n".join(lines)) if isinstance(rule, TestDefinition)
-    ]
-    return sum(any(catalog.regex(rule).search(line) for rule in rules) for line in lines)
+    definitions = catalog.patterns_for("\n".join(lines), TestDefinition)
+    return sum(any(definition.search(line) for definition in definitions) for line in lines)

@@ -129,9 +129,7 @@ def are_of_one_family(error: str, other: str) -> bool:
     >>> are_of_one_family("undefined reference to `sin'", "undefined reference to `log'")
     True
     """
-    families = (
-        catalog.regex(rule) for rule in catalog.rules_for(error) if isinstance(rule, Family)
-    )
+    families = catalog.patterns_for(error, Family)
     return any(family.search(error) and family.search(other) for family in families)
 
 
@@ -141,8 +139,7 @@ def installed_nothing(output: str) -> bool:
     >>> installed_nothing("up to date in 465ms"), installed_nothing("added 1 package in 1s")
     (True, False)
     """
-    rules = (rule for rule in catalog.rules_for(output) if isinstance(rule, NothingInstalled))
-    return any(catalog.regex(rule).search(output) for rule in rules)
+    return any(report.search(output) for report in catalog.patterns_for(output, NothingInstalled))
 
 
 def tool_name(error: str) -> str:
