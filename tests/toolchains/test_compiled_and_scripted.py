@@ -163,3 +163,11 @@ def test_to_clean_a_build_loses_no_work(action):
 )
 def test_harm_shows_behind_a_wrapper(action):
     assert harm.of_command(action)
+
+
+@pytest.mark.parametrize("make", ["make", "gmake", "make[1]", "mingw32-make"])
+@pytest.mark.parametrize("ending", ["Error 1", "Segmentation fault"])
+def test_an_error_that_make_ignored_is_noise(make, ending):
+    output = f"{make}: [Makefile:2: all] {ending} (ignored)\nwrote shop"
+    assert judge("make | tail", output, 0) == PASSED
+    assert cause(output) == "wrote shop"

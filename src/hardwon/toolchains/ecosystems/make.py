@@ -16,11 +16,6 @@ MAKE = Tool(
     quiet_with="-s --silent --no-print-directory",
     complains=True,
     rules=[
-        Noise(
-            "make ignored",
-            rf"{_MAKE}\[.*\] Error \d++ \(ignored\)",
-            "make: [Makefile:2: all] Error 1 (ignored)",
-        ),
         Exited(
             "make|gmake",
             rf"{_MAKE}\*\*\* (?:\[.*\] Error \d|Waiting for)",
