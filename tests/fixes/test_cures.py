@@ -247,6 +247,13 @@ def test_an_install_with_nothing_to_do_gives_way_to_another_change(install, said
     assert remedy_of(failure, idle, edit("README.md", "+ Hi"), again) == f"Run `{install}`"
 
 
+@pytest.mark.parametrize("pipe", ["tail -3", "tee pip.log", "head -50", "grep -v WARNING"])
+def test_an_install_is_seen_to_do_nothing_through_a_pipe_that_keeps_its_end(pipe):
+    idle, cure = Step(f"pip install pyyaml | {pipe}", SATISFIED), Step("source .venv/bin/activate")
+    steps = [fail("python app.py", NO_YAML), idle, cure, Step("python app.py")]
+    assert remedy_of(*steps) == f"Run `{cure.action}`"
+
+
 @pytest.mark.parametrize(
     "installs",
     [
@@ -254,6 +261,8 @@ def test_an_install_with_nothing_to_do_gives_way_to_another_change(install, said
         [Step("pip install pyyaml", f"Collecting pyyaml\n{SATISFIED}")],
         [Step("pip install pyyaml", f"{SATISFIED}\n[…]\nWARNING: run as root")],
         [Step("pip install pyyaml | head -1", SATISFIED)],
+        [Step("pip install pyyaml | grep already", SATISFIED)],
+        [Step("pip install -q pyyaml; tail old.log", SATISFIED)],
         [Step("pip install pyyaml", "Collecting pyyaml"), Step("pip install pyyaml", SATISFIED)],
         [Step("git pull && pip install pyyaml", "Already up to date.\nCollecting pyyaml")],
         [Step("pnpm add yaml", "Already up to date\n\ndependencies:\n+ yaml 2.4.0")],

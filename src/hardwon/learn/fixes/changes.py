@@ -9,7 +9,7 @@ from functools import lru_cache
 from hardwon.learn.fixes import actions
 from hardwon.records import Step, Value
 from hardwon.text.shorten import one_line
-from hardwon.toolchains import commands, harm, programs, symptoms
+from hardwon.toolchains import commands, harm, pipes, programs, symptoms
 from hardwon.toolchains.command_line import Part, base_name, parts
 
 MOST_PIPED = 4
@@ -82,10 +82,11 @@ def made_by(step: Step, role: str) -> list[Change]:
 
 
 def _installed_nothing(step: Step) -> bool:
-    """Whether an install says that it had nothing to do, in an output that is its own and whole."""
-    others = [part for part in parts(step.action) if not actions.sets_up(part)][1:]
-    is_whole = all(part.program == "tail" for part in others)
-    return is_whole and symptoms.installed_nothing(step.output)
+    """Whether an install says that it had nothing to do, in an output of its own with its end."""
+    line = [part for part in parts(step.action) if not actions.sets_up(part)]
+    seen = pipes.visibility(line, 0, len(step.output.splitlines()))
+    has_end = seen not in (pipes.SOME, pipes.FAILURES)
+    return has_end and pipes.ends_line(line, 0) and symptoms.installed_nothing(step.output)
 
 
 @lru_cache(maxsize=256)
