@@ -173,6 +173,32 @@ def test_no_edit_is_kept_for_a_test_whose_cause_was_cut_off():
     assert remedy_of(failed, SUM, run(TEST)) is None
 
 
+@pytest.mark.parametrize(
+    ("rest", "is_cut"),
+    [
+        ("| head -2", True),
+        ("| rg FAIL", True),
+        ("|& tail -2", True),
+        ("> log; tail -2 log", True),
+        ("| grep -v 'no test files'", False),
+        ("| tee log", False),
+        ("; git log | tail -1", False),
+    ],
+)
+def test_a_cause_is_cut_off_by_any_filter_of_the_tests_own_output(rest, is_cut):
+    failed = run(f"{TEST} {rest}", "--- FAIL: TestTotal (0.00s)\nFAIL")
+    assert (remedy_of(failed, SUM, run(TEST)) is None) == is_cut
+
+
+@pytest.mark.parametrize(
+    ("pipe", "is_picked"),
+    [("grep _test", True), ("rg _test", True), ("grep -v RUN", False), ("head -4", False)],
+)
+def test_of_errors_that_a_filter_picked_out_none_gets_an_edit_by_default(pipe, is_picked):
+    failed = run(f"{TEST} | {pipe}", TOTAL + RATE)
+    assert (remedy_of(failed, SUM, run(TEST)) is None) == is_picked
+
+
 def test_a_test_of_the_same_name_in_another_file_is_no_proof():
     failed = run("pytest test_a.py", "FAILED test_a.py::test_total - KeyError: 'net'")
     mend = edit("cart.py", "+ row['net'] = 0")
