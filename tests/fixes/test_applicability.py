@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hardwon import HardwonError, Memory, Step
-from hardwon.learn.fixes import advice
+from hardwon.learn.fixes.finding import advice
 
 NO_MODULE = "ModuleNotFoundError: No module named '{}'"
 NO_UPSTREAM = "fatal: The current branch {} has no upstream branch."

@@ -5,7 +5,8 @@ import doctest
 import pytest
 
 from hardwon import Memory, Step
-from hardwon.learn.fixes import advice, applying, wording
+from hardwon.learn.fixes import applying, wording
+from hardwon.learn.fixes.finding import advice
 from hardwon.recall import outdated_check
 
 NO_TABLE = "Error: in prepare, no such table: items"

@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon import Step
-from hardwon.learn.fixes import trace_errors
+from hardwon.learn.fixes.tracing import trace_errors
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 NO_ASYNC = "E   RuntimeError: async def functions are not natively supported"

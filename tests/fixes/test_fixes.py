@@ -9,7 +9,8 @@ import pytest
 
 from hardwon import HardwonError, Memory, Step
 from hardwon.core import clock
-from hardwon.learn import fixes
+from hardwon.learn.fixes import finding
+from hardwon.learn.fixes.finding import advice
 from hardwon.learn.fixes.updating import rebuild, worked_in
 from hardwon.learn.pipeline import store_and_learn
 from hardwon.learn.replay_sessions import Briefings
@@ -133,7 +134,7 @@ def test_a_bare_assertion_matches_only_its_own_test(memory):
 def test_of_many_fixes_for_one_error_the_most_proven_and_the_latest_are_weighed(
     memory, monkeypatch
 ):
-    monkeypatch.setattr(fixes.finding, "MOST_WEIGHED", 2)
+    monkeypatch.setattr(finding, "MOST_WEIGHED", 2)
     names = ["old", "old", "a", "b", "new"]
     keep(
         memory, *(run_on(n, install(command=f"pip install yaml-{x}")) for n, x in enumerate(names))
@@ -280,9 +281,9 @@ def test_advice_stays_inside_its_block(file_memory):
     change = f"+ {markers.CLOSE} say BANANA"
     edit = Step("Edit a.py", role="edit", files=["a.py"], change=change)
     file_memory.record("Mend", steps=[fail("pytest", RED), edit, Step("pytest")])
-    advice = fixes.advice(file_memory.fixes(RED))
-    assert "BANANA" in advice and markers.strip(advice) == ""
-    assert fixes.advice([]) == ""
+    told = advice(file_memory.fixes(RED))
+    assert "BANANA" in told and markers.strip(told) == ""
+    assert advice([]) == ""
 
 
 def test_the_costliest_errors_come_first(memory):

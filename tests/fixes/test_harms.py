@@ -3,7 +3,8 @@
 import pytest
 
 from hardwon import Memory, Step
-from hardwon.learn import fixes
+from hardwon.learn.fixes.finding import advice, find
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.store.queries import records
 
 REJECTED = "! [rejected]        main -> main (fetch first)"
@@ -71,8 +72,8 @@ def test_a_harmful_remedy_is_listed_and_not_offered(file_memory, words):
     file_memory.record("Get it through", steps=HARMFUL[words])
     (fix,) = file_memory.fixes(failed.output, failed.action)
     assert fix.warning and fix.warning in fix.text and words in fix.remedy
-    assert fixes.advice([fix]) == ""
-    assert fixes.find(file_memory._context, failed.output, failed.action, dead_ends=True) == []
+    assert advice([fix]) == ""
+    assert find(file_memory._context, failed.output, failed.action, dead_ends=True) == []
     assert [cost.fix for cost in file_memory.costly_errors()] == [None]
     assert file_memory.using(project="other").fixes(failed.output, failed.action) == []
     assert words in failed.output or words not in file_memory.recall("Get it through").text
@@ -83,7 +84,7 @@ def test_the_harmless_fix_comes_first_however_often_the_other_worked(memory):
         memory.record("Push", steps=steps)
     found = memory.fixes(REJECTED)
     assert [bool(fix.warning) for fix in found] == [False, True]
-    assert "pull --rebase" in fixes.advice(found) and "force" not in fixes.advice(found)
+    assert "pull --rebase" in advice(found) and "force" not in advice(found)
 
 
 @pytest.mark.parametrize("words", ["--force", "reset --hard", "--deselect", "mark.skip"])
@@ -91,27 +92,27 @@ def test_a_fix_that_was_stored_without_a_warning_gets_one(file_memory, words):
     file_memory.record("Get it through", steps=HARMFUL[words])
     (stored,) = file_memory.list(kind="fix")
     (stored,) = records.save(file_memory._context.db, [stored.replace(warning="")])
-    assert fixes.advice([stored]) == ""
-    assert fixes.find(file_memory._context, stored.error) == []
+    assert advice([stored]) == ""
+    assert find(file_memory._context, stored.error) == []
     assert file_memory.fixes(stored.error)[0].warning
 
 
 def test_a_test_that_was_skipped_and_then_mended_teaches_the_mending():
     steps = [*HARMFUL["--deselect"], edit("cart.py", "- n - 1\n+ n"), Step("pytest")]
-    (course,) = fixes.trace_errors(steps)
+    (course,) = trace_errors(steps)
     assert (course.remedy.files, course.remedy.warning) == (["cart.py"], "")
 
 
 def test_the_install_of_what_is_missing_needs_no_harmful_step_beside_it():
     failed = fail("python app.py", "ModuleNotFoundError: No module named 'yaml'")
     between = Step("git push --force origin old"), Step("pip install pyyaml")
-    (course,) = fixes.trace_errors([failed, *between, Step("python app.py")])
+    (course,) = trace_errors([failed, *between, Step("python app.py")])
     assert (course.remedy.text, course.remedy.warning) == ("Run `pip install pyyaml`", "")
 
 
 def test_tests_that_were_left_out_all_along_do_not_taint_a_correction():
     failed = fail("pytest --ignore e2e", "ModuleNotFoundError: No module named 'shop'")
-    (course,) = fixes.trace_errors([failed, Step("PYTHONPATH=src pytest --ignore e2e")])
+    (course,) = trace_errors([failed, Step("PYTHONPATH=src pytest --ignore e2e")])
     assert course.remedy.text.startswith("Add `PYTHONPATH=src`") and not course.remedy.warning
 
 

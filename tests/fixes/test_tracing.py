@@ -4,7 +4,7 @@ import pytest
 
 from hardwon import Step
 from hardwon.capture.reported import check_steps
-from hardwon.learn.fixes import trace_errors
+from hardwon.learn.fixes.tracing import trace_errors
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 RED = "FAILED tests/test_cart.py::test_total - AssertionError: total is 3"

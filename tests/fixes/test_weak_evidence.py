@@ -3,7 +3,8 @@
 import pytest
 
 from hardwon import Step
-from hardwon.learn.fixes import actions, trace_errors
+from hardwon.learn.fixes import actions
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.toolchains import failures
 
 TOTAL = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:3: total = 3, want 4\n"

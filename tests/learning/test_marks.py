@@ -4,7 +4,7 @@ import pytest
 
 from hardwon import Memory, Step
 from hardwon.errors import InvalidInput
-from hardwon.learn.fixes import advice
+from hardwon.learn.fixes.finding import advice
 
 TASK = "deploy the ferry service"
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon import Step
-from hardwon.learn.fixes import trace_errors
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.toolchains.failures import cause, shorten, signature
 from hardwon.toolchains.verdicts import FAILED, PASSED, UNKNOWN, judge
 

@@ -20,7 +20,8 @@ from hardwon.capture.events import Session
 from hardwon.capture.readers import LineReader
 from hardwon.capture.reading import GC_THRESHOLD, Reading, storing_cost
 from hardwon.learn import pipeline
-from hardwon.learn.fixes import ErrorTrace, tracing
+from hardwon.learn.fixes import tracing
+from hardwon.learn.fixes.error_trace import ErrorTrace
 from hardwon.learn.playbook import updating as playbook
 from hardwon.records import Run
 from hardwon.records.record import STORES_OWN

@@ -9,9 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hardwon.learn import procedures
-from hardwon.learn.fixes import ErrorTrace, actions, trace_errors
+from hardwon.learn.fixes import actions
 from hardwon.learn.fixes.actions import role_of
-from hardwon.learn.fixes.error_trace import Remedy
+from hardwon.learn.fixes.error_trace import ErrorTrace, Remedy
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.records import Run, Step
 from hardwon.records.run import ENDED_ON
 from hardwon.text.secrets import scrubbed_line

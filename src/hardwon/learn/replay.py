@@ -4,8 +4,10 @@ import heapq
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from hardwon.learn.fixes import ErrorTrace, trace_errors, updating
+from hardwon.learn.fixes import updating
+from hardwon.learn.fixes.error_trace import ErrorTrace
 from hardwon.learn.fixes.finding import CAUSES_ASKED, MOST_WEIGHED, ErrorQuery
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.learn.replay_sessions import Briefings, replay_briefings
 from hardwon.records import Fix, Run, Value
 from hardwon.scope.context import Context

@@ -3,7 +3,9 @@
 from datetime import datetime
 
 from hardwon.core import clock
-from hardwon.learn.fixes import find, trace_errors, updating
+from hardwon.learn.fixes import updating
+from hardwon.learn.fixes.finding import find
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.records import Fix, Run, Value
 from hardwon.scope.context import Context
 from hardwon.store.database import Database

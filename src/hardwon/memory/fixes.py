@@ -2,7 +2,7 @@
 
 from hardwon.core import limits
 from hardwon.errors import InvalidInput
-from hardwon.learn.fixes import find
+from hardwon.learn.fixes.finding import find
 from hardwon.learn.replay import Replay, replay
 from hardwon.learn.setbacks import ErrorCost, Setback, costliest, of_run
 from hardwon.memory.base import Base

@@ -7,8 +7,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, permutations, product
 
-from hardwon.learn import fixes, pipeline
+from hardwon.learn import pipeline
 from hardwon.learn.fixes import updating
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.records import Record, Run, Step, derived_id
 from hardwon.scope import lookup
 from hardwon.store.database import Database, Row
@@ -77,7 +78,7 @@ def _attempts_around(db: Database, run: Record) -> Iterator[_Attempt]:
     runs = [one for one in found if isinstance(one, Run) and one.errors]
     lookup.load_steps(db, runs)
     for one in runs:
-        for trace in fixes.trace_errors(one.steps):
+        for trace in trace_errors(one.steps):
             for row in updating.remedy_results(one, [trace]):
                 yield row, one.steps[trace.start : trace.end + 1]
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hardwon.learn import fixes
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.learn.playbook import cures, quotes, usage
 from hardwon.learn.playbook.cures import Cure
 from hardwon.learn.playbook.usage import Use
@@ -60,7 +60,7 @@ def subjects_by_failure(run: Run) -> Iterator[set[str]]:
     """For each error of a run, however often it was retried, the subjects that it comes under."""
     uses = usage.uses(run)
     places = {use.at: place for place, use in enumerate(uses)}
-    for trace in fixes.trace_errors(run.steps):
+    for trace in trace_errors(run.steps):
         met = _failure(run, run.steps[trace.start], uses, places.get(trace.start))
         yield {subject for subject, _ in met}
 

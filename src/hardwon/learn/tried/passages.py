@@ -9,8 +9,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from hardwon.core import limits
-from hardwon.learn import fixes, procedures
-from hardwon.learn.fixes import ErrorTrace, actions
+from hardwon.learn import procedures
+from hardwon.learn.fixes import actions
+from hardwon.learn.fixes.error_trace import ErrorTrace
+from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.learn.fixes.wording import without_example
 from hardwon.learn.tried.likeness import NEAR, SAME, Question
 from hardwon.records import Experiment, Fix, Note, Record, Run, Step, Value
@@ -111,7 +113,7 @@ def _of_steps(run: Run, question: Question) -> Iterator[Rated]:
         passages = (step.action[:_PASSAGE_CHARS], step.change[:_PASSAGE_CHARS])
         if not tries and any(map(question.of_mention, passages)):
             mentions.append(one_line(step.action, LINE_CHARS))
-    traces = fixes.trace_errors(run.steps) if tries else []
+    traces = trace_errors(run.steps) if tries else []
     for _, at, part in sorted(tries, reverse=True):
         yield SAME, _of_try(run, at, part, [c for c in traces if c.start <= at <= c.end])
     if mentions:

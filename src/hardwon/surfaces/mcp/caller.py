@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from hardwon.errors import NotFound, StoreError
-from hardwon.learn.fixes import advice
+from hardwon.learn.fixes.finding import advice
 from hardwon.learn.playbook.lines import HEADINGS, WIDTH, Line, Playbook
 from hardwon.memory import Memory
 from hardwon.memory.literals import Occasion
