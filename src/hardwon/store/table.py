@@ -84,6 +84,11 @@ class Table:
                 cleaned[-1][name] = row[name] and scrub_name(row[name], patterns)
         return cleaned
 
+    def where(self, db: Database, condition: str, /, **parameters: Any) -> list[Row]:
+        """The rows that meet an SQL condition, decoded. An order and a limit may follow it."""
+        rows = db.rows(f"SELECT * FROM {self.name} WHERE {condition}", **parameters)
+        return [self.decode(row) for row in rows]
+
     def decode(self, row: Row) -> Row:
         """Parse the JSON columns of a row that a query gave, in place."""
         try:

@@ -152,6 +152,6 @@ def _erase(db: Database, to_erase: Sequence[Record]) -> None:
     remove_records(db, to_erase)
     # An older version by another agent is not erased, but it must not become current again.
     lineages = {lineage for note in standing if (lineage := note.lineage())}
-    if uncovered := records.get_many(db, records.current_versions(db, lineages)).values():
+    if uncovered := records.current_versions(db, lineages):
         records.save(db, [note.replace(status="retired", pinned=False) for note in uncovered])
     event_logs.remove({run.session for run in to_erase if run.kind == "run" and run.session})

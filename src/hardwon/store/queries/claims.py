@@ -39,8 +39,7 @@ def put(db: Database, row: Row) -> Row:
 
 
 def get(db: Database, id: str) -> Row | None:
-    rows = db.rows("SELECT * FROM claims WHERE id = :id", id=id)
-    return CLAIMS.decode(rows[0]) if rows else None
+    return next(iter(CLAIMS.where(db, "id = :id", id=id)), None)
 
 
 def left_failed(db: Database, projects: Projects, since: int) -> list[Row]:
@@ -73,17 +72,11 @@ def find(
     conditions = [within]
     if digest is not None:
         conditions.append("digest = :digest")
-        parameters["digest"] = digest
     if statuses is not None:
         conditions.append("status IN :statuses")
-        parameters["statuses"] = statuses
     if between is not None:
         conditions.append("claimed >= :since AND claimed < :before")
         parameters["since"], parameters["before"] = between
     page = "" if limit is None else f" LIMIT {limit:d}"
-    rows = db.rows(
-        f"SELECT * FROM claims WHERE {' AND '.join(conditions)}"
-        f" ORDER BY claimed DESC, seq DESC{page}",
-        **parameters,
-    )
-    return [CLAIMS.decode(row) for row in rows]
+    wanted = f"{' AND '.join(conditions)} ORDER BY claimed DESC, seq DESC{page}"
+    return CLAIMS.where(db, wanted, digest=digest, statuses=statuses, **parameters)

@@ -70,13 +70,8 @@ def counts(db: Database, fixes: Collection[str]) -> dict[str, dict[str, int]]:
 
 def latest(db: Database, fix: str, result: str, most: int) -> list[Row]:
     """The newest attempts at a fix that had this result."""
-    rows = db.rows(
-        "SELECT * FROM fix_attempts WHERE fix = :fix AND result = :result"
-        f" ORDER BY created DESC, run DESC LIMIT {most:d}",
-        fix=fix,
-        result=result,
-    )
-    return [ATTEMPTS.decode(row) for row in rows]
+    newest = f"fix = :fix AND result = :result ORDER BY created DESC, run DESC LIMIT {most:d}"
+    return ATTEMPTS.where(db, newest, fix=fix, result=result)
 
 
 def set_signatures(db: Database, signatures: Mapping[str, Iterable[str]]) -> None:

@@ -15,14 +15,14 @@ Seen = dict[str, str]
 
 def read(db: Database, source: str, export: str) -> dict[str, Seen]:
     """The hashes of each record's fields, unless the file has been exported anew since."""
-    rows = db.rows("SELECT * FROM imports WHERE source = :source ORDER BY record", source=source)
-    return {r["record"]: IMPORTS.decode(r)["seen"] for r in rows if export in ("", r["export"])}
+    rows = IMPORTS.where(db, "source = :source ORDER BY record", source=source)
+    return {row["record"]: row["seen"] for row in rows if export in ("", row["export"])}
 
 
 def of_records(db: Database, ids: Collection[str]) -> dict[str, Seen]:
     """The hashes that any file left for these records."""
-    rows = db.rows("SELECT * FROM imports WHERE record IN :ids ORDER BY source", ids=ids)
-    return {row["record"]: IMPORTS.decode(row)["seen"] for row in rows}
+    rows = IMPORTS.where(db, "record IN :ids ORDER BY source", ids=ids)
+    return {row["record"]: row["seen"] for row in rows}
 
 
 def replace(db: Database, source: str, export: str, seen: Mapping[str, Seen]) -> None:

@@ -20,12 +20,8 @@ def runs_of(db: Database, project: str) -> list[str]:
 
 def authored_in(db: Database, projects: Collection[str]) -> list[Record]:
     """The notes, experiments and journal lines that somebody wrote or changed in these projects."""
-    ids = db.column(
-        "SELECT id FROM records WHERE kind IN ('note', 'experiment', 'journal')"
-        f" AND project IN :projects AND {AUTHORED}",
-        projects=projects,
-    )
-    return list(records.get_many(db, ids).values())
+    condition = f"kind IN ('note', 'experiment', 'journal') AND project IN :p AND {AUTHORED}"
+    return records.where(db, condition, p=projects)
 
 
 def claimed_in(db: Database, projects: Collection[str]) -> list[str]:
@@ -41,8 +37,8 @@ def rewarded(db: Database, ids: Collection[str]) -> list[str]:
 def move_records(db: Database, ids: Collection[str], old: str, new: str) -> list[Record]:
     """Move those of the records that are still in `old`, and return them without their steps."""
     with db.transaction():
-        sql = "SELECT * FROM records WHERE id IN :ids AND project = :old"
-        rows = [_moved(records.RECORDS.decode(row), new) for row in db.rows(sql, ids=ids, old=old)]
+        held = records.RECORDS.where(db, "id IN :ids AND project = :old", ids=ids, old=old)
+        rows = [_moved(row, new) for row in held]
         for row in rows:
             row["lineage"] = records.from_row(row).lineage()
         return records.save_rows(db, rows) if rows else []

@@ -53,8 +53,7 @@ def save(db: Database, records: Iterable[R], *, as_edit: bool = True) -> list[R]
         origin, now = db.state.origin, clock.to_ms(clock.now())
         rows = {record.id: to_row(record, origin) for record in records}
         synced = {record.id: record for record in records if record.kind != "fix"}
-        sql = "SELECT * FROM records WHERE id IN :ids"
-        for held in map(RECORDS.decode, db.rows(sql, ids=synced) if synced else ()):
+        for held in RECORDS.where(db, "id IN :ids", ids=synced) if synced else ():
             id, noted = held["id"], held["edits"]
             if as_edit:
                 at = max(now, held["updated"] + 1)
@@ -111,8 +110,12 @@ def get(db: Database, id: str) -> Record | None:
 
 
 def get_many(db: Database, ids: Collection[str]) -> dict[str, Record]:
-    rows = db.rows("SELECT * FROM records WHERE id IN :ids", ids=ids)
-    return {row["id"]: from_row(RECORDS.decode(row)) for row in rows}
+    return {record.id: record for record in where(db, "id IN :ids", ids=ids)}
+
+
+def where(db: Database, condition: str, /, **parameters: Any) -> list[Record]:
+    """The records that meet an SQL condition. An order and a limit may follow it."""
+    return [from_row(row) for row in RECORDS.where(db, condition, **parameters)]
 
 
 def find(db: Database, only: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
@@ -160,14 +163,8 @@ def latest_runs(db: Database, project: str | None, most: int) -> list[str]:
 
 def history(db: Database, record: Record) -> list[Record]:
     """Every version under the record's key, newest first."""
-    ids = db.column(
-        "SELECT id FROM records WHERE id = :id"
-        " OR lineage = (SELECT lineage FROM records WHERE id = :id)"
-        f" {_NEWEST_VERSION_FIRST}",
-        id=record.id,
-    )
-    found = get_many(db, ids)
-    return [found[id] for id in ids if id in found]
+    versions = "id = :id OR lineage = (SELECT lineage FROM records WHERE id = :id)"
+    return where(db, f"{versions} {_NEWEST_VERSION_FIRST}", id=record.id)
 
 
 def newest_versions(db: Database, lineage: str, most: int) -> list[str]:
@@ -205,10 +202,9 @@ def latest_times(db: Database, lineages: Collection[str]) -> dict[str, int]:
     return dict(db.tuples(sql, lineages=lineages))
 
 
-def current_versions(db: Database, lineages: Collection[str]) -> list[str]:
-    """The id of the current record of each lineage, which is all the versions of one key."""
-    sql = "SELECT id FROM records WHERE lineage IN :lineages AND superseded = 0"
-    return db.column(sql, lineages=lineages) if lineages else []
+def current_versions(db: Database, lineages: Collection[str]) -> list[Record]:
+    """The current record of each lineage, which is all the versions of one key."""
+    return where(db, "lineage IN :all AND superseded = 0", all=lineages) if lineages else []
 
 
 def count(db: Database, only: Filter) -> int:

@@ -27,8 +27,7 @@ def put(db: Database, rows: Sequence[Row]) -> None:
 
 
 def get_many(db: Database, injections: Collection[str]) -> dict[str, Row]:
-    rows = db.rows("SELECT * FROM sent WHERE id IN :ids", ids=injections)
-    return {row["id"]: SENT.decode(row) for row in rows}
+    return {row["id"]: row for row in SENT.where(db, "id IN :ids", ids=injections)}
 
 
 def latest_title(db: Database, record: str) -> str | None:

@@ -111,8 +111,8 @@ def read(db: Database, table: Table, ids: Collection[str]) -> list[Row]:
         if run["status"] == "graduated":  # each store works that out for itself
             run["status"] = "finished"
     if runs:
-        for step in db.rows("SELECT * FROM steps WHERE run IN :ids ORDER BY position", ids=runs):
-            runs[step["run"]]["steps"].append(STEPS.decode(step))
+        for step in STEPS.where(db, "run IN :ids ORDER BY position", ids=runs):
+            runs[step["run"]]["steps"].append(step)
     return [table.decode(row) for row in found]
 
 

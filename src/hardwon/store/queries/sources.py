@@ -45,8 +45,8 @@ def save(db: Database, id: str, signature: str, bookmark: dict[str, Any]) -> Non
 def holders(db: Database, runs: Collection[str]) -> dict[str, dict[str, list[int] | None]]:
     """For each run, the sources that contain it and its extent in each (None from format 1)."""
     found: dict[str, dict[str, list[int] | None]] = {run: {} for run in runs}
-    for row in db.rows("SELECT run, source, extent FROM source_runs WHERE run IN :ids", ids=runs):
-        found[row["run"]][row["source"]] = _HELD.decode(row)["extent"]
+    for row in _HELD.where(db, "run IN :ids", ids=runs):
+        found[row["run"]][row["source"]] = row["extent"]
     return found
 
 

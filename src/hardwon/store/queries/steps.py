@@ -47,15 +47,14 @@ def write_rows(db: Database, run: str, rows: Sequence[Row]) -> None:
 
 def remove_tool(db: Database, run: str, tool: str) -> None:
     """Take out the steps of one tool, and move the others up."""
-    rows = db.rows("SELECT * FROM steps WHERE run = :run ORDER BY position", run=run)
-    write_rows(db, run, [STEPS.decode(row) for row in rows if row["tool"] != tool])
+    rows = STEPS.where(db, "run = :run ORDER BY position", run=run)
+    write_rows(db, run, [row for row in rows if row["tool"] != tool])
 
 
 def read(db: Database, runs: Collection[str]) -> dict[str, list[Step]]:
     found: dict[str, list[Step]] = {run: [] for run in runs}
-    sql = "SELECT * FROM steps WHERE run IN :runs ORDER BY run, position"
-    for row in db.rows(sql, runs=runs) if runs else ():
-        found[row["run"]].append(from_row(STEPS.decode(row)))
+    for row in STEPS.where(db, "run IN :runs ORDER BY run, position", runs=runs) if runs else ():
+        found[row["run"]].append(from_row(row))
     return found
 
 
