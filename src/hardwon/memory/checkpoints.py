@@ -54,9 +54,7 @@ class Checkpoints(Base):
         A state is running (its process is alive), crashed (that died, or raised an exception),
         unknown (it cannot be seen from this machine), or idle: paused, or only ever checkpointed.
         """
-        db = self._context.db
-        with db.snapshot():
-            return runs.states(db, runs.latest_changed(db, runs.open_filter(self._context)))
+        return runs.states(self._context)
 
     def checkpoint(
         self,

@@ -247,8 +247,7 @@ def _last_write(context: Context, agent: str | None) -> datetime | None:
     only.superseded, only.before = True, clock.now() + CLOCK_SKEW
     with context.db.snapshot():
         written = activity.last_write(context.db, only)
-        ids = activity.latest_touched(context.db, only.replace(kinds=["run"]), RECENT_RUNS)
-        runs = lookup.stored_runs(context.db, ids)
+        runs = activity.latest_changed(context.db, only.replace(kinds=["run"]), RECENT_RUNS)
     moments = [run.ended for run in runs if run.ended]
     moments += [] if written is None else [clock.from_ms(written)]
     return max((moment for moment in moments if moment < only.before), default=None)

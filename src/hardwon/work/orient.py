@@ -11,7 +11,7 @@ from hardwon.recall.briefing import CHARS_PER_TOKEN, Briefing
 from hardwon.recall.hits import Hit
 from hardwon.records import Note, Record, Run, Value
 from hardwon.scope.context import Context
-from hardwon.store.queries import records
+from hardwon.store.queries import activity, records
 from hardwon.store.table import as_stored
 from hardwon.text import markers
 from hardwon.text.shorten import counted, one_line
@@ -104,9 +104,9 @@ def orient(
 
 def _open_runs(context: Context, agent: str | None) -> list[Run]:
     """The latest open runs. A named agent gets its own, then those that have no agent."""
-    found = runs.latest_changed(context.db, runs.open_filter(context, agent=agent), OPEN_RUNS)
+    found = activity.latest_changed(context.db, runs.open_filter(context, agent=agent), OPEN_RUNS)
     if agent is not None and len(found) < OPEN_RUNS:
-        latest = runs.latest_changed(context.db, runs.open_filter(context), 10 * OPEN_RUNS)
+        latest = activity.latest_changed(context.db, runs.open_filter(context), 10 * OPEN_RUNS)
         found += (run for run in latest if run.agent is None)
     return found[:OPEN_RUNS]
 

@@ -32,18 +32,10 @@ def open_filter(context: Context, **fields: Any) -> Filter:
     return context.only(kinds=["run"], statuses=["open"], **fields)
 
 
-def latest_changed(db: Database, only: Filter, limit: int | None = None) -> list[Run]:
-    """The matching runs without their steps, the most recently changed first."""
-    with db.snapshot():
-        ids = activity.latest_touched(db, only, limit)
-        found = records.get_many(db, ids)
-    return [run for id in ids if isinstance(run := found[id], Run)]
-
-
 def open_runs(context: Context, limit: int | None = None) -> list[Run]:
     """Every agent's open runs with their steps, the most recently changed first."""
     with context.db.snapshot():
-        found = latest_changed(context.db, open_filter(context), limit)
+        found = activity.latest_changed(context.db, open_filter(context), limit)
         return [with_steps(context.db, run) for run in found]
 
 
@@ -201,7 +193,7 @@ def _agents_open_runs(context: Context, key: str | None) -> list[Run]:
     """This agent's open runs: the project's before global ones, and then the latest first."""
     db = context.db
     agent = context.agent and as_stored(db, context.agent)
-    found = latest_changed(db, open_filter(context, key=key, agent=agent))
+    found = activity.latest_changed(db, open_filter(context, key=key, agent=agent))
     own = [run for run in found if run.agent == agent]
     return sorted(own, key=lambda run: run.project != context.project)
 
@@ -211,9 +203,11 @@ def _stored_name(db: Database, id_or_key: str) -> str:
     return as_stored(db, limits.check_text("a run's id or key", id_or_key, limits.NAME_CHARS))
 
 
-def states(db: Database, runs: Sequence[Run]) -> dict[str, str]:
+def states(context: Context) -> dict[str, str]:
     """The state of each open run, by id. `Memory.run_states` lists the states."""
-    held = activity.holders(db, [run.id for run in runs])
+    with context.db.snapshot():
+        runs = activity.latest_changed(context.db, open_filter(context))
+        held = activity.holders(context.db, [run.id for run in runs])
     return {run.id: _state(run, held[run.id]) for run in runs}
 
 

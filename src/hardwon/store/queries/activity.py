@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from hardwon.records import Run
 from hardwon.store.database import Database
 from hardwon.store.filters import Filter, in_projects
 from hardwon.store.queries import records
@@ -30,10 +31,13 @@ def remove_holders(db: Database, run: str, processes: Collection[str]) -> None:
         db.execute(sql, run=run, processes=processes)
 
 
-def latest_touched(db: Database, only: Filter, limit: int | None = None) -> list[str]:
-    """The ids of the records that pass the filter, the most recently changed first."""
+def latest_changed(db: Database, only: Filter, limit: int | None = None) -> list[Run]:
+    """The matching runs without their steps, the most recently changed first."""
     page = "" if limit is None else f" LIMIT {limit:d}"
-    return records.find_ids(db, only, f"ORDER BY updated DESC, seq DESC{page}")
+    with db.snapshot():
+        ids = records.find_ids(db, only, f"ORDER BY updated DESC, seq DESC{page}")
+        found = records.get_many(db, ids)
+    return [run for id in ids if isinstance(run := found[id], Run)]
 
 
 def last_write(db: Database, only: Filter) -> int | None:
