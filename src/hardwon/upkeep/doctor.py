@@ -97,12 +97,20 @@ def reach(db: Database) -> Finding | None:
 
 
 def watch(context: Context, age: str | timedelta, agent: str | None) -> Finding:
-    """A finding on whether `agent` (default: any agent) has written within `age`."""
-    if silence := stale(context, age, agent):
-        remedy = "Check that the agent is still scheduled, and that it uses this store."
-        return Finding(name="activity", status="error", detail=silence, remedy=remedy)
-    last = f"{_last_write(context, agent):%Y-%m-%d %H:%M} UTC"
-    return Finding(name="activity", detail=f"{agent or 'an agent'} last wrote at {last}")
+    """A finding on whether `agent` (default: any agent) has written within `age`.
+
+    An agent is looked for in every project, unless one was named.
+    """
+    allowed = clock.parse_duration(age)
+    who = "nobody has written anything" if agent is None else f"{agent} has written nothing"
+    detail = f"{who} to this store"
+    if last := _last_write(context, agent):
+        silence, when = clock.now() - last, f"{last:%Y-%m-%d %H:%M} UTC"
+        if silence <= allowed:
+            return Finding(name="activity", detail=f"{agent or 'an agent'} last wrote at {when}")
+        detail = f"{who} for {_format_duration(silence)}, since {when}"
+    remedy = "Check that the agent is still scheduled, and that it uses this store."
+    return Finding(name="activity", status="error", detail=detail, remedy=remedy)
 
 
 def _check_store(context: Context) -> Iterator[Finding]:
@@ -223,22 +231,6 @@ def _failed(name: str, db: Database, error: StoreError) -> Finding:
 
 def _megabytes(size: int) -> str:
     return f"{size / 2**20:,.1f} MB"
-
-
-def stale(context: Context, age: str | timedelta, agent: str | None = None) -> str | None:
-    """A warning if `agent` (default: every agent) has written nothing for `age`; else None.
-
-    An agent is looked for in every project, unless one was named.
-    """
-    allowed = clock.parse_duration(age)
-    last = _last_write(context, agent)
-    who = "nobody has written anything" if agent is None else f"{agent} has written nothing"
-    if last is None:
-        return f"{who} to this store"
-    silence = clock.now() - last
-    if silence <= allowed:
-        return None
-    return f"{who} for {_format_duration(silence)}, since {last:%Y-%m-%d %H:%M} UTC"
 
 
 def _last_write(context: Context, agent: str | None) -> datetime | None:
