@@ -10,7 +10,7 @@ from hardwon.core import limits
 from hardwon.errors import InvalidInput, StoreBusy
 from hardwon.learn.pipeline import remove_records
 from hardwon.records import Note, Record, Run, Value
-from hardwon.scope import lookup, projects
+from hardwon.scope import lookup
 from hardwon.scope.context import EVERY_PROJECT, Context
 from hardwon.scope.lookup import Moment
 from hardwon.store.database import Database
@@ -132,16 +132,13 @@ def _projects_meant(context: Context, project: str | None, session: str | None) 
     """The names of the projects to forget in. None stands for all."""
     if project is None and session is not None and not context.named:
         return None  # a session's id is enough to tell which is meant
-    if project == EVERY_PROJECT or (project is None and context.visible is None):
+    if project is not None:
+        context = context.in_project(project)
+    if context.visible is None:
         return None
-    if project is None:
-        # Global and related records are seen from here, but they are not this project's to erase.
-        own = context.place.names if context.place else []
-        return own if context.project else [*own, None]
-    if project == "":
-        return [None]
-    limits.check_text("project", project, limits.NAME_CHARS)
-    return projects.choose(context.db, project).names
+    # Global and related records are seen from here, but they are not this project's to erase.
+    own = context.place.names if context.place else []
+    return own if context.project else [*own, None]
 
 
 def _erase(db: Database, to_erase: Sequence[Record]) -> None:
