@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 
 from hardwon.learn import showings
 from hardwon.recall.briefing import Briefing, Recipient, recall
 from hardwon.recall.hits import Hit
-from hardwon.records import Note, Record
+from hardwon.records import Note
 from hardwon.scope.context import Context
 from hardwon.store.queries import sessions
 
@@ -115,7 +115,8 @@ def hint(
     found = find(context, output, action, FIXES_SHOWN, dead_ends=True)
     known = seen() if found else ()
     fresh = [f for f in found if f.id not in known and f.status != "retired" and not f.is_struck]
-    return as_briefing(advice(fresh, action or ""), fresh)
+    hits = [Hit(record=fix, text=fix.text, score=1.0, relevance=1.0) for fix in fresh]
+    return Briefing(text=advice(fresh, action or ""), hits=hits)
 
 
 def pinned_part(
@@ -131,9 +132,3 @@ def pinned_part(
     return brief(
         context, task, top_k, recipient=(recipient or Recipient()).replace(only_pinned=True)
     )
-
-
-def as_briefing(text: str, shown: Sequence[Record]) -> Briefing:
-    """Wrap finished text, such as a hint, and the records that it shows in a `Briefing`."""
-    hits = [Hit(record=record, text=record.text, score=1.0, relevance=1.0) for record in shown]
-    return Briefing(text=text, hits=hits)
