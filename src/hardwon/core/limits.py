@@ -47,6 +47,13 @@ def check_name(what: str, value: object) -> str | None:
     return None if value is None else check_text(what, value, NAME_CHARS)
 
 
+def check_ids(what: str, values: object) -> list[str]:
+    """Return `values` as a list if each is a possible id or key."""
+    if not isinstance(values, list | tuple):
+        raise InvalidInput(f"{what} must be a list of ids")
+    return [check_text(what, value, NAME_CHARS) for value in values]
+
+
 def check_path(what: str, path: str) -> str:
     """Return `path` if it is a possible file name on this system."""
     try:

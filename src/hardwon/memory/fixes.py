@@ -1,12 +1,11 @@
 """The errors that runs met, and what cured them."""
 
 from hardwon.core import limits
-from hardwon.errors import InvalidInput
 from hardwon.learn.fixes.finding import find
 from hardwon.learn.replay import Replay, replay
 from hardwon.learn.setbacks import ErrorCost, Setback, costliest, of_run
 from hardwon.memory.base import Base
-from hardwon.records import Fix, Run
+from hardwon.records import Fix
 from hardwon.scope import lookup
 from hardwon.scope.lookup import Moment, start_of
 from hardwon.store.exceptions import retried
@@ -43,9 +42,7 @@ class Fixes(Base):
         """
         db = self._context.db
         with db.snapshot():
-            run = lookup.require(self._context, id)
-            if not isinstance(run, Run):
-                raise InvalidInput(f"only runs have steps, and {run.id} is a {run.kind}")
+            run = lookup.require_run(self._context, id)
             lookup.load_steps(db, [run])
             return of_run(db, run)
 

@@ -47,9 +47,8 @@ class Journal(Base):
             role: fact, priority, or principle, which gets the next number (P1, P2, …) as its key.
             evidence: The ids or keys of the records that back it.
         """
-        ids = [
-            lookup.require(self._context, name).id for name in _checked_ids("evidence", evidence)
-        ]
+        names = limits.check_ids("evidence", evidence)
+        ids = [lookup.require(self._context, name).id for name in names]
         return curated.pin(self._for_writing(), text, role, evidence=ids)
 
     def curate(
@@ -81,7 +80,7 @@ class Journal(Base):
         A decision holds: it is not proposed again when the note is rated, reworded or written anew.
         """
         context = self._context
-        accept, reject = _checked_ids("accept", accept), _checked_ids("reject", reject)
+        accept, reject = limits.check_ids("accept", accept), limits.check_ids("reject", reject)
         if both := set(accept) & set(reject):
             raise InvalidInput(f"the proposal {min(both)!r:.80} is both accepted and rejected")
         return proposals.decide(context, journal.read(context), accept, reject)
@@ -100,10 +99,3 @@ class Journal(Base):
             limits.check_count("max_tokens", max_tokens)
         paraphrases.catch_up(self._context)
         return orient(self._context, max_tokens)
-
-
-def _checked_ids(what: str, names: Sequence[str]) -> list[str]:
-    """Return `names` as a list if each is a possible id or key. `what` names it in errors."""
-    if not isinstance(names, list | tuple):
-        raise InvalidInput(f"{what} must be a list of ids")
-    return [limits.check_text(what, name, limits.NAME_CHARS) for name in names]

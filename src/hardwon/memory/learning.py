@@ -19,7 +19,6 @@ from hardwon.memory.literals import Feel, Occasion, OutcomeOrUnknown, StatsPerio
 from hardwon.records import Note, Record, Run
 from hardwon.scope import lookup
 from hardwon.scope.lookup import Moment
-from hardwon.store.database import Database
 from hardwon.store.exceptions import retried
 from hardwon.store.queries import injections, records, rewards
 from hardwon.store.queries.rewards import Point
@@ -255,13 +254,13 @@ class Learning(Base):
         db = self._context.db
         showings.add(
             db,
-            _stored_ids(db, "ids", ids),
+            [as_stored(db, id) for id in limits.check_ids("ids", ids)],
             project=self._context.project,
             event=limits.check_choice("event", event, get_args(Occasion)),
             tokens=limits.check_count("tokens", tokens),
             session=limits.check_name("session", session),
             text=None if text in (None, "") else limits.check_text("text", text),
-            sources=_stored_ids(db, "sources", sources),
+            sources=[as_stored(db, id) for id in limits.check_ids("sources", sources)],
         )
 
     @retried
@@ -298,10 +297,3 @@ class Learning(Base):
                 offset=limits.check_count("offset", offset, most=2**40),
             )
             return stats.described(context.db, rows)
-
-
-def _stored_ids(db: Database, what: str, ids: Sequence[str]) -> list[str]:
-    """Check a list of ids, and return them as the store spells them. `what` names it in errors."""
-    if not isinstance(ids, list | tuple):
-        raise InvalidInput(f"{what} must be a list")
-    return [as_stored(db, limits.check_text("an id", id, limits.NAME_CHARS)) for id in ids]
