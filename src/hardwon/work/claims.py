@@ -15,8 +15,7 @@ from hardwon.scope.context import Context
 from hardwon.store.database import Database, Row
 from hardwon.store.exceptions import retried
 from hardwon.store.queries import claims
-from hardwon.store.queries.claims import STATUSES as STATUSES
-from hardwon.store.queries.claims import UNSETTLED
+from hardwon.store.queries.claims import STATUSES, UNSETTLED
 from hardwon.store.table import as_stored
 from hardwon.work import liveness, periods
 

@@ -37,7 +37,7 @@ def add(db: Database, model: str, vectors: Mapping[int, bytes]) -> None:
         if model != db.settings.model:
             return  # it was changed while these were being made
         if not last(db, model):
-            clear(db)
+            db.execute("DELETE FROM vectors")
             if db.value("SELECT min(number) FROM documents") not in vectors:
                 return  # the earlier vectors went meanwhile, and these would leave a gap
             pgvector.prepare(db, max(map(len, vectors.values())))
@@ -49,10 +49,6 @@ def add(db: Database, model: str, vectors: Mapping[int, bytes]) -> None:
             " ON CONFLICT (document) DO NOTHING",
             [{"number": n, "model": model, "vector": vector} for n, vector in vectors.items()],
         )
-
-
-def clear(db: Database) -> None:
-    db.execute("DELETE FROM vectors")
 
 
 def read(db: Database, model: str, numbers: Collection[int]) -> list[tuple[int, bytes]]:
