@@ -13,7 +13,7 @@ from hardwon.capture.readers import (
     LineReader,
     Position,
     Reader,
-    ReplayReader,
+    ResumableReader,
     every_reader,
     reader_for,
 )
@@ -70,9 +70,9 @@ class Reading:
 
     def opening(self) -> Session | None:
         """The first session that names a folder, if it is among a line reader's first 20 events."""
-        if self.resumes or self.reader is None or not issubclass(self.reader, LineReader):
+        if self.reader is None or not issubclass(self.reader, LineReader):
             return None
-        for _, event in zip(range(20), self.reader(Source(self.source.path)).read(), strict=False):
+        for event in islice(self.reader(Source(self.source.path)).read(), 20):
             if isinstance(event, Session) and event.folder:
                 return event
         return None
@@ -84,7 +84,7 @@ class Reading:
         reader = self.reader(source)
         modified = moment(self._stat.st_mtime) or clock.now()
         builder = RunBuilder(reader.name, modified, self._patterns, source.skipped)
-        if isinstance(reader, LineReader | ReplayReader):
+        if isinstance(reader, ResumableReader):
             yield from self._by_line(reader, builder)
         else:
             source.state = dict(self._notes)
@@ -105,7 +105,7 @@ class Reading:
         return {"format": self.reader and self.reader.name, "mark": mark, "notes": self._notes}
 
     def _by_line(
-        self, reader: LineReader | ReplayReader, builder: RunBuilder
+        self, reader: ResumableReader, builder: RunBuilder
     ) -> Iterator[tuple[Run, Session]]:
         """The runs of a resumable format. The bookmark moves to the start of each new run."""
         source, start = self.source, self._mark
@@ -114,7 +114,8 @@ class Reading:
         if start:
             source.state = dict(start["state"])
             builder.session, builder.prompts = Session(**start["session"]), start["prompts"]
-        for event, position in _without_withdrawn(self._with_positions(reader)):
+        offset, passed = (start["offset"], start["events"]) if start else (0, 0)
+        for event, position in _without_withdrawn(islice(reader.positioned(offset), passed, None)):
             if start and self._task is not None and isinstance(event, Call | Poll):
                 call = event.call if isinstance(event, Poll) else event
                 builder.resume(start["run"], start["follows"], self._task, call)
@@ -134,26 +135,6 @@ class Reading:
                 }
             while builder.done:
                 yield builder.done.pop(0)
-
-    def _with_positions(
-        self, reader: LineReader | ReplayReader
-    ) -> Iterator[tuple[Event, Position | None]]:
-        """The events from the bookmark on, each with its position in the file."""
-        source, start = self.source, self._mark
-        passed = start["events"] if start else 0
-        if isinstance(reader, ReplayReader):
-            yield from islice(reader.positioned(start["offset"] if start else 0), passed, None)
-            return
-        offset, state, count = -1, source.state, 0
-        for record in source.records(reader.shape, start["offset"] if start else 0):
-            if source.offset != offset:  # records that ran together share their line's state
-                offset, state, count = source.offset, source.state.copy(), 0
-            for event in reader.checked_events(record):
-                if passed:
-                    passed -= 1
-                else:
-                    yield event, (offset, count, state)
-                count += 1
 
     def _has_only_grown(self, mark: dict[str, Any]) -> bool:
         """Whether there is more to read, and the part that was read before seems unchanged."""
@@ -178,11 +159,9 @@ class Reading:
 
 
 def _can_resume(reader: type[Reader], path: str, mark: dict[str, Any]) -> bool:
-    if not issubclass(reader, ReplayReader):
-        return True
     source = Source(path)
     source.state = dict(mark["state"])
-    return reader(source).can_resume(mark["offset"])
+    return issubclass(reader, ResumableReader) and reader(source).can_resume(mark["offset"])
 
 
 def _without_withdrawn(

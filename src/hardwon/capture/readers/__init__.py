@@ -53,11 +53,29 @@ class Reader:
         raise NotImplementedError
 
 
-class LineReader(Reader):
-    """For JSON lines that are only ever appended. Reading resumes where the last run began.
+class ResumableReader(Reader):
+    """For a log in which reading resumes where the last run began.
 
     Whatever one line needs to know of earlier ones must be kept in `self.source.state`.
     """
+
+    def positioned(self, start: int = 0) -> Iterator[tuple[Event, Position | None]]:
+        """The events from the line at byte `start` on, each with its position if it has one."""
+        raise NotImplementedError
+
+    def can_resume(self, start: int) -> bool:
+        """Whether the lines from byte `start` on leave all earlier events unchanged.
+
+        Override this for a log whose later lines may change what earlier ones said.
+        """
+        return True
+
+    def read(self) -> Iterator[Event]:
+        return (event for event, _ in self.positioned())
+
+
+class LineReader(ResumableReader):
+    """For JSON lines that are only ever appended."""
 
     shape: ClassVar[Any] = dict[str, Any]
     """What a line is decoded as."""
@@ -66,9 +84,15 @@ class LineReader(Reader):
         """What one line says. If this raises, only that line is skipped."""
         raise NotImplementedError
 
-    def read(self) -> Iterator[Event]:
-        for record in self.source.records(self.shape):
-            yield from self.checked_events(record)
+    def positioned(self, start: int = 0) -> Iterator[tuple[Event, Position | None]]:
+        source = self.source
+        offset, state, count = -1, source.state, 0
+        for record in source.records(self.shape, start):
+            if source.offset != offset:  # records that ran together share their line's state
+                offset, state, count = source.offset, source.state.copy(), 0
+            for event in self.checked_events(record):
+                yield event, (offset, count, state)
+                count += 1
 
     def checked_events(self, record: Any) -> list[Event]:
         """One line's events; none, and counted as skipped, if the line has an unexpected shape."""
@@ -77,25 +101,6 @@ class LineReader(Reader):
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             self.source.skipped["record of an unknown shape"] += 1
             return []
-
-
-class ReplayReader(Reader):
-    """For a log whose later lines may change what earlier ones said.
-
-    Reading resumes where the last run began, as long as no line since reaches back beyond it.
-    What it needs to know of earlier lines must be kept in `self.source.state`.
-    """
-
-    def positioned(self, start: int = 0) -> Iterator[tuple[Event, Position | None]]:
-        """The events from the line at byte `start` on, each with its position if it has one."""
-        raise NotImplementedError
-
-    def can_resume(self, start: int) -> bool:
-        """Whether the lines from byte `start` on leave all earlier events unchanged."""
-        raise NotImplementedError
-
-    def read(self) -> Iterator[Event]:
-        return (event for event, _ in self.positioned())
 
 
 def every_reader() -> Iterator[type[Reader]]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from hardwon.capture import refusals, shell_reports
 from hardwon.capture.events import Call, Event, Interrupted, Prompt, Reply, Result, Session, moment
-from hardwon.capture.readers import Position, ReplayReader
+from hardwon.capture.readers import Position, ResumableReader
 from hardwon.capture.readers._shapes import (
     dig,
     each,
@@ -58,7 +58,7 @@ class _Chat(Struct):
     """Whether a line may have changed messages from before those that were replayed."""
 
 
-class Gemini(ReplayReader):
+class Gemini(ResumableReader):
     name = "gemini"
 
     @classmethod
