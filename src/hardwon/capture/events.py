@@ -85,7 +85,6 @@ class Result(Struct, gc=False):
     only the text tells."""
     partial: bool = False
     """The command is still running, and more results will follow."""
-    at: Time = None
     cut: bool = False
     """The end of the output is missing: this is a preview, or a notice with no output."""
     process: str | None = None

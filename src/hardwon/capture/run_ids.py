@@ -54,5 +54,5 @@ def _spelled(event: Event) -> str:
     """An event's `repr` in the first release, which later fields of `Result` must not change."""
     if not isinstance(event, Result):
         return repr(event)
-    fields = structs.asdict(event) | {"refused": False, "partial": False}
+    fields = structs.asdict(event) | {"refused": False, "partial": False, "at": None}
     return f"Result({', '.join(f'{name}={fields[name]!r}' for name in _RESULT_FIELDS)})"

@@ -59,7 +59,7 @@ def _message_events(source: Source, kind: str, message: _Message) -> Iterator[Ev
         # A command in the background has ended. Its output stands between two tags.
         output = (message.text or "").partition('">\n')[2].removesuffix("</shell>")
         ended = result("shell", output, message.metadata, failed=False)
-        yield replace(ended, process=process, at=at)
+        yield replace(ended, process=process)
     elif kind == "assistant":
         yield usage(message.tokens)
         for part in each(source, message.content, _Part):
@@ -72,14 +72,13 @@ def _message_events(source: Source, kind: str, message: _Message) -> Iterator[Ev
 def _tool_events(tool: str, part: _Part, state: _State) -> Iterator[Event]:
     if state.status not in ("running", "completed", "error"):
         return  # the model was still writing its arguments
-    id, at = part.id or "call", dig(part.time, "completed", of=int)
+    id = part.id or "call"
     yield Call(tool, state.input, id, dig(part.time, "created", of=int))
     if dig(state.metadata, "status", of=str) == "running":
-        yield Result(id=id, partial=True, process=dig(state.metadata, "shellID", of=str), at=at)
+        yield Result(id=id, partial=True, process=dig(state.metadata, "shellID", of=str))
     elif state.status != "running":
         output = dig(state.error, "message", of=str) or text_of(state.content)
-        answer = result(tool, output, state.metadata, failed=state.status == "error")
-        yield replace(answer, id=id, at=at)
+        yield replace(result(tool, output, state.metadata, failed=state.status == "error"), id=id)
 
 
 def result(tool: str, output: str, metadata: Any, *, failed: bool) -> Result:

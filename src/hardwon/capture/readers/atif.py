@@ -194,7 +194,7 @@ def _agent_step_events(source: Source, step: _Step) -> Iterator[Event]:
         yield call
         if observed:
             answer = _result(observed, step.extra if len(calls) == 1 else None)
-            yield replace(answer, id=call.id, at=at)
+            yield replace(answer, id=call.id)
 
 
 def _result(observed: list[_Observed], of_step: Any) -> Result:

@@ -73,7 +73,7 @@ class AtifLines(Reader):
             command, id = dig(shell, "command", of=str), action.action_id
             yield Call("shell" if command else action.name, command or action.arguments, id, at)
             code = dig(shell, "exit_code", of=int)
-            yield Result(text_of(action.output), id, code, action.errored, at=step.get("end_time"))
+            yield Result(text_of(action.output), id, code, action.errored)
 
 
 def _session_of_trajectory(row: _Row) -> Session:

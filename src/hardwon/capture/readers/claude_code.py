@@ -202,7 +202,7 @@ class ClaudeCode(LineReader):
         else:
             details, denial = line.toolUseResult, line.toolDenialKind
             result = results.of_call(text, bool(block.is_error), details, denial, source.path)
-        result.id, result.at = block.tool_use_id, line.timestamp
+        result.id = block.tool_use_id
         return result
 
 

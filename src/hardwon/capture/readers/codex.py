@@ -95,7 +95,7 @@ class Codex(LineReader):
         elif payload.type == "item_completed":
             yield from self._item(payload.item, at)
         elif payload.type == "exec_command_end":
-            yield from self._end_of_process(payload, at)
+            yield from self._end_of_process(payload)
         elif payload.type == "turn_aborted":
             yield events.Interrupted()
         elif payload.type == "token_count" and payload.info:
@@ -172,10 +172,10 @@ class Codex(LineReader):
             elif process:
                 state[f"process {process}"] = id
             if id:
-                result.id, result.at = id, at
+                result.id = id
                 yield result
 
-    def _end_of_process(self, end: Payload, at: str | None) -> Iterator[Event]:
+    def _end_of_process(self, end: Payload) -> Iterator[Event]:
         """A slow command's result, which some releases log even if the agent never polls it."""
         state, code = self.source.state, end.exit_code
         slow = [n for n, id in state.items() if id == end.call_id and n.startswith("process ")]
@@ -183,7 +183,7 @@ class Codex(LineReader):
             del state[slow[0]]
             stopped = refusals.CANCELLED if code < 0 else None
             output = text_of(end.aggregated_output)
-            yield Result(output, end.call_id, code, refused=stopped, at=at, whole=True)
+            yield Result(output, end.call_id, code, refused=stopped, whole=True)
 
     def _item(self, item: dict[str, Any], at: str | None) -> Iterator[Event]:
         """The events of a completed item: a message, or a call and its result."""
@@ -217,7 +217,6 @@ class Codex(LineReader):
                 refused=refusals.USER if status == "declined" else None,
                 partial=status == "in_progress",
                 whole=True,
-                at=at,
             )
 
 

@@ -53,16 +53,16 @@ class Copilot(LineReader):
         return has_key(opening, "type", r'"session\.start"') and has_key(opening, "sessionId")
 
     def events(self, record: Line) -> Iterator[Event]:
-        data, at = record.data or _Data(), record.timestamp
+        data = record.data or _Data()
         if record.type == "tool.execution_start":
-            yield _call_or_poll(data, at)
+            yield _call_or_poll(data, record.timestamp)
         elif record.type == "tool.execution_complete":
-            yield replace(_tool_result(data), id=data.tool_call_id, at=at)
+            yield replace(_tool_result(data), id=data.tool_call_id)
         elif record.type == "system.notification":
             if dig(data.kind, "type", of=str) == "shell_completed":
                 code, process = dig(data.kind, "exitCode", of=int), str(data.kind["shellId"])
                 # The output is still to be asked for.
-                yield Result(exit_code=code, process=process, cut=True, at=at)
+                yield Result(exit_code=code, process=process, cut=True)
         elif record.type == "session.usage_record":
             yield uncached_usage(data.usage, "inputTokens", "cacheReadTokens", "outputTokens")
         elif not record.agent_id:

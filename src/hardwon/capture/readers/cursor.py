@@ -49,7 +49,7 @@ class Cursor(LineReader):
         elif record.file is not None:
             edit = {"path": record.file, "old_string": record.removed, "new_string": record.added}
             yield Call("Edit", edit, "edit", at)
-            yield Result(id="edit", error=False, at=at)
+            yield Result(id="edit", error=False)
         elif record.command is not None:
             yield Call("Shell", record.command, "command", at)
             yield _command_result(record)
@@ -58,7 +58,7 @@ class Cursor(LineReader):
 
 
 def _command_result(line: Line) -> Result:
-    result = Result(line.output, "command", line.exit_code, at=line.time)
+    result = Result(line.output, "command", line.exit_code)
     if line.ending is None:
         result.partial = line.exit_code is None  # it was started in the background
     else:

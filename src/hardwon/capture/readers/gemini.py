@@ -34,7 +34,6 @@ class _ToolCall(Struct):
     args: Any = None
     status: str | None = None
     result: Any = None
-    timestamp: Any = None
 
 
 class _Message(Struct):
@@ -172,8 +171,7 @@ class Gemini(ResumableReader):
                 id = call.id or "call"
                 yield Call(call.name, call.args, id, at)
                 if call.result or call.status in ("success", "error", "cancelled"):
-                    result = _tool_result(call, self.source.path, session)
-                    yield replace(result, id=id, at=call.timestamp)
+                    yield replace(_tool_result(call, self.source.path, session), id=id)
 
 
 def _drop_copies(messages: dict[str | int, _Message]) -> bool:

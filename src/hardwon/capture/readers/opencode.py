@@ -230,5 +230,4 @@ def _tool_events(tool: str, id: str, state: _State) -> Iterator[Event]:
         return
     failed = state.status == "error" or tool == "invalid"
     output = state.error or state.output or ""
-    result = _opencode_2.result(tool, output, state.metadata, failed=failed)
-    yield replace(result, id=id, at=dig(state.time, "end", of=int))
+    yield replace(_opencode_2.result(tool, output, state.metadata, failed=failed), id=id)

@@ -99,7 +99,9 @@ class _SpanMerger:
                 event.id = derived_id(self._conversation, key)
             if isinstance(event, Call) and event.id:
                 self._unanswered.setdefault(event.tool, deque()).append(event.id)
-            self._yielded[key], event.at = trace, at
+            if not isinstance(event, Result):
+                event.at = at
+            self._yielded[key] = trace
             yield event
 
     def _tool(self, span: Span) -> Iterator[Event]:
@@ -122,7 +124,7 @@ class _SpanMerger:
         if answer is not None or span.error:  # else the next model span may still hold the text
             self._yielded[f"result {id} 1"] = span.trace
             failed = bool(span.error or dig(decoded(answer), "isError", of=bool))
-            yield Result(_output(answer) or span.error, id, error=failed or None, at=span.end)
+            yield Result(_output(answer) or span.error, id, error=failed or None)
 
 
 def _messages(span: Span, side: str) -> list[Any]:

@@ -71,11 +71,11 @@ class Pi(LineReader):
         elif message.role == "assistant" and message.model != "delivery-mirror":
             yield from _assistant_events(message, at)
         elif message.role == "toolResult":
-            yield replace(_tool_result(message), id=message.tool_call_id, at=at)
+            yield replace(_tool_result(message), id=message.tool_call_id)
         elif message.role == "bashExecution" and message.command:
             yield Call("shell", message.command, "typed", at)
             stopped = refusals.CANCELLED if message.cancelled else None
-            yield Result(message.output or "", "typed", message.exit_code, refused=stopped, at=at)
+            yield Result(message.output or "", "typed", message.exit_code, refused=stopped)
 
     def prompt_in(self, text: str) -> str:
         """What the user wrote, without what the host put around it."""
