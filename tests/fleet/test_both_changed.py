@@ -43,6 +43,17 @@ def go_on(memory, *names, **checkpoint):
     return memory.checkpoint("job", steps=[Step(name) for name in names], **checkpoint)
 
 
+def test_a_key_with_a_secret_in_it_keeps_its_history_through_a_merge(memory, laptop, meet):
+    key = "token ghp_" + "a1B2c3D4e5" * 3 + "abcdef"
+    laptop.write("use npm", key=key)
+    id = laptop.write("use yarn", key=key).id
+    meet()
+    laptop.edit(id, pinned=True)
+    memory.edit(id, content="use pnpm")
+    meet()
+    assert [(note.text, note.pinned) for note in memory.list()] == [("use pnpm", True)]
+
+
 def test_an_open_run_keeps_the_steps_and_checkpoints_of_both(memory, laptop, meet):
     go_on(laptop, "start", done="outline")
     meet()

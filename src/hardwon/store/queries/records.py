@@ -58,7 +58,7 @@ def save(db: Database, records: Iterable[R], *, as_edit: bool = True) -> list[R]
             if as_edit:
                 at = max(now, held["updated"] + 1)
                 noted = field_edits.with_changes(noted, from_row(held), synced[id], at)
-            rows[id]["edits"] = noted
+            rows[id] |= {"edits": noted, "lineage": _kept_lineage(rows[id], held)}
         return save_rows(db, list(rows.values()))  # type: ignore[return-value]
 
 
@@ -281,7 +281,8 @@ def merge_versions(earlier: Row, later: Row) -> Row | None:
     sources = field_edits.winners((first, old), (last, new))
     record = last.replace(**{n: getattr(sources[n], n) for n in last.authored() if n in sources})
     record = record.described() if isinstance(record, Experiment) else record
-    return to_row(record, later["origin"]) | {"edits": every, "updated": later["updated"]}
+    row = to_row(record, later["origin"])
+    return row | {"edits": every, "updated": later["updated"], "lineage": _kept_lineage(row, later)}
 
 
 def to_row(record: Record, origin: str) -> Row:
@@ -301,6 +302,17 @@ def to_row(record: Record, origin: str) -> Row:
         "data": data,
         "edits": None,
     }
+
+
+def _kept_lineage(row: Row, held: Row) -> str | None:
+    """The lineage for a new version of the row `held`: the same, unless its key or project changed.
+
+    It cannot be worked out again from a stored key, which may have had a secret removed.
+    """
+    is_same = (row["key"], row["project"]) == (held["key"], held["project"])
+    kept = held if is_same and held["lineage"] and row["lineage"] else row
+    lineage: str | None = kept["lineage"]
+    return lineage
 
 
 def _lineages(db: Database, ids: Collection[str]) -> set[str]:
