@@ -6,6 +6,7 @@ text.
 
 from __future__ import annotations
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -183,6 +184,16 @@ def moment(at: Time) -> datetime | None:
     if at.microsecond % 1000:
         at = at.replace(microsecond=at.microsecond // 1000 * 1000)
     return at if 1970 < at.year < 9999 else None
+
+
+def unpacked(value: Any) -> Any:
+    """The dict that a JSON object in text form stands for. Any other value is left unchanged."""
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
 
 
 def text_of(content: Any) -> str:

@@ -4,12 +4,11 @@ import dataclasses
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from subprocess import CalledProcessError, CompletedProcess
 from typing import Any
 
 from hardwon.capture import tool_steps
-from hardwon.capture.events import Call, Result, text_of
+from hardwon.capture.events import Call, Result, text_of, unpacked
 from hardwon.text import markers
 
 _SHELL_WORDS = frozenset(
@@ -29,7 +28,7 @@ def call(tool: str, arguments: Any, id: str | None) -> Call:
     'run_query'
     """
     words = re.findall(r"[A-Z]?[a-z]++", tool.rpartition("__")[2])
-    named = _as_mapping(arguments) or {}
+    named = _as_mapping(arguments)
     takes_command = isinstance(named.get("command") or named.get("cmd"), str)
     is_shell = takes_command and words and _SHELL_WORDS.issuperset(map(str.lower, words))
     return Call(
@@ -50,7 +49,7 @@ def result(value: Any, id: str | None, *, failed: bool = False) -> Result:
     """
     if isinstance(value, str):
         value = markers.strip(value).rstrip()
-    fields = _as_mapping(value) or {}
+    fields = _as_mapping(value)
     code = next((fields[name] for name in _EXIT_CODES if type(fields.get(name)) is int), None)
     if code is not None and any(name in fields for name in _STREAMS):
         output = "\n".join(filter(None, (_as_text(fields.get(name)) for name in _STREAMS)))
@@ -78,14 +77,13 @@ def _without_exit_line(text: str) -> tuple[str, int | None]:
     return text, None
 
 
-def _as_mapping(value: Any) -> Mapping[str, Any] | None:
-    """The fields of a mapping, an object or JSON text; None for any other value."""
+def _as_mapping(value: Any) -> Mapping[str, Any]:
+    """The fields of a mapping, an object or JSON text; empty for any other value."""
     if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value) if value.startswith("{") else None
+        value = unpacked(value)
     elif not isinstance(value, Mapping):
         value = as_data(value)
-    return value if isinstance(value, Mapping) else None
+    return value if isinstance(value, Mapping) else {}
 
 
 def _as_text(value: Any) -> str:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hardwon.capture.events import Call
+from hardwon.capture.events import Call, unpacked
 from hardwon.core import limits
 from hardwon.records import Step
 from hardwon.text import markers
@@ -75,7 +75,7 @@ def step_for(call: Call, patterns: Sequence[str] = ()) -> Step | None:
         return None
     if name in _CALLERS and "agent_memory_" in str(call.arguments):
         return None
-    given = _arguments(call.arguments)
+    given = unpacked(call.arguments)
     named = given if isinstance(given, dict) else {}
     if name in SHELLS and (line := _command_line(given)):
         if "*** Begin Patch" in line and "apply_patch" in line[:300]:
@@ -158,16 +158,6 @@ def head(text: str, most: int, patterns: Sequence[str] = ()) -> str:
         end = text.find("\n", end + NEARBY_CHARS)
     kept = scrub(text if end < 0 else text[:end], patterns)
     return clip(kept if end < 0 else f"{kept}\n…", most)
-
-
-def _arguments(given: Any) -> Any:
-    """A call's arguments, decoded if they are a JSON object in text form."""
-    if isinstance(given, str) and given.startswith("{"):
-        try:
-            return json.loads(given)
-        except (ValueError, RecursionError):
-            pass
-    return given
 
 
 def _first_text(named: Mapping[str, Any], names: Sequence[str]) -> str:

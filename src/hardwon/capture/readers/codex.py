@@ -4,7 +4,6 @@ Text comes from the `event_msg` lines, which hold nothing injected. Tool calls c
 `response_item` lines, except for those made inside a script, which are only known as items.
 """
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from msgspec import Struct
 from hardwon.capture import events, refusals
 from hardwon.capture.events import Call, Event, Prompt, Reply, Result, Session, Usage, text_of
 from hardwon.capture.readers import LineReader
+from hardwon.capture.readers._shapes import dig
 from hardwon.capture.source import Source
 
 _NEVER_RAN = (
@@ -208,11 +208,10 @@ class Codex(LineReader):
                 answer.get("content") or answer.get("message") if isinstance(answer, dict) else ""
             )
             output = text_of(item.get("aggregated_output") or [*printed]) or text_of(told or answer)
-            code = item.get("exit_code")
             yield Result(
                 output,
                 id,
-                exit_code=code if isinstance(code, int) else None,
+                exit_code=dig(item, "exit_code", of=int),
                 error=status in ("failed", "declined"),
                 refused=refusals.USER if status == "declined" else None,
                 partial=status == "in_progress",
@@ -246,10 +245,10 @@ def unwrapped(output: Any) -> tuple[Result, str | None]:
     if isinstance(output, dict):
         output = output.get("content") or output.get("output")
     text = text_of(output)
-    if text.startswith('{"output"') and isinstance(old := _json_object(text).get("metadata"), dict):
-        code = old.get("exit_code")
-        text = text_of(_json_object(text)["output"])
-        return Result(text, exit_code=code if isinstance(code, int) else None), None
+    if text.startswith('{"output"'):
+        old = events.unpacked(text)
+        if (about := dig(old, "metadata", of=dict)) is not None:
+            return Result(text_of(old["output"]), exit_code=dig(about, "exit_code", of=int)), None
     header, found, body = text.partition("\nOutput:\n")
     code = re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})", header)
     running = re.search(r"(?m)^Process running with session ID (\d++)", header)
@@ -266,9 +265,10 @@ def unwrapped(output: Any) -> tuple[Result, str | None]:
 
 def _reply(text: str, at: str | None) -> Reply:
     """The agent's reply. A code review's JSON findings are turned into text."""
-    if text.startswith("{") and isinstance(found := _json_object(text).get("findings"), list):
+    review = events.unpacked(text)
+    if (found := dig(review, "findings", of=list)) is not None:
         findings = [f"- {finding['title']}: {finding['body']}" for finding in found]
-        text = "\n".join([text_of(_json_object(text).get("overall_explanation")), *findings])
+        text = "\n".join([text_of(review.get("overall_explanation")), *findings])
     return Reply(text, at)
 
 
@@ -277,11 +277,3 @@ def _usage(info: dict[str, Any]) -> Usage:
     fresh = last["input_tokens"] - last.get("cached_input_tokens", 0) + last["output_tokens"]
     # The same count is often sent twice; the running total tells the calls apart.
     return Usage(int(fresh), str(info.get("total_token_usage", {}).get("total_tokens", "")))
-
-
-def _json_object(text: str) -> dict[str, Any]:
-    """JSON text as a dict; empty if it is not valid."""
-    try:
-        return dict(json.loads(text))
-    except (ValueError, RecursionError):
-        return {}
