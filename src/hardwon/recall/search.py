@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 from hardwon.core import limits
 from hardwon.core.light_typing import TYPE_CHECKING
-from hardwon.recall.excerpts import EXCERPT_CHARS, excerpt
+from hardwon.recall.excerpts import excerpt
 from hardwon.recall.hits import Hit
 from hardwon.recall.keywords import Keywords
 from hardwon.recall.match import Match
@@ -34,23 +34,17 @@ def search(
 ) -> list[Hit]:
     """Return the best `limit` records that have anything in common with the query."""
     query = cut(query)
-    counts, allow, required = None, None, set[str]()
     if operators:
         from hardwon.recall.syntax import Operators
 
         parsed = Operators(context.db, query)
-        query, allow, required = parsed.text, parsed.allow, parsed.required_terms
+        query, required = parsed.text, parsed.required_terms
         counts = dict.fromkeys(parsed.completions, 1.0) | weights.counts(query)
-    groups = ranked(
-        context,
-        query,
-        only,
-        limit,
-        counts=counts,
-        allow=allow,
-        required=required,
-        by_meaning=not operators,
-    )
+        with context.db.snapshot():
+            found = collect(Keywords(context.db, counts, only, required), limit, allow=parsed.allow)
+        groups = rank(found.matches, found.records)
+    else:
+        groups = ranked(context, query, only, limit)
     places = [(group, place) for group in groups for place in range(len(group.members))]
     places.sort(key=lambda pair: -round(pair[0].score(pair[1]), 9))
     hits = [*_by_id(context, query, only), *(as_hit(*place) for place in places[:limit])]
@@ -80,20 +74,16 @@ def ranked(
     only: Filter,
     wanted: int,
     *,
-    counts: dict[str, float] | None = None,
     admit: Callable[[Match], bool] | None = None,
-    allow: Callable[[Record], bool] | None = None,
-    required: Collection[str] = (),
-    by_meaning: bool = True,
 ) -> list[MatchGroup]:
-    """Return the matches that pass `admit`, with records that pass `allow`, as ranked groups."""
-    counts = weights.counts(query) if counts is None else counts
+    """Return the matches that pass `admit`, as ranked groups."""
+    counts = weights.counts(query)
     if not counts or not wanted:
         return []
-    embedding = embed_query(context, query) if by_meaning else None
+    embedding = embed_query(context, query)
     with context.db.snapshot():
-        keywords = Keywords(context.db, counts, only, required)
-        found = collect(keywords, wanted, embedding=embedding, admit=admit, allow=allow)
+        keywords = Keywords(context.db, counts, only)
+        found = collect(keywords, wanted, embedding=embedding, admit=admit)
     return rank(found.matches, found.records)
 
 
@@ -156,12 +146,12 @@ def _candidates(
         yield matches
 
 
-def as_hit(group: MatchGroup, place: int = 0, chars: int = EXCERPT_CHARS) -> Hit:
-    """Return the group's member at index `place` as a hit, with an excerpt of at most `chars`."""
+def as_hit(group: MatchGroup, place: int = 0) -> Hit:
+    """Return the group's member at index `place` as a hit."""
     match, record = group.members[place]
     return Hit(
         record=record,
-        text=excerpt(record.text, match.shared, chars),
+        text=excerpt(record.text, match.shared),
         score=round(group.score(place), 4),
         relevance=round(match.relevance, 4),
         matched=sorted(match.shared, key=lambda term: (-match.shared[term], term)),
