@@ -80,7 +80,8 @@ class Host:
 
     name: str
     title: str
-    program: str
+    program = ""
+    """The command that starts it, if that is not its `name`."""
 
     # Its events
 
@@ -168,7 +169,7 @@ class Host:
         """Whether the host seems to be installed on this machine."""
         import shutil
 
-        return os.path.isdir(self.folder()) or shutil.which(self.program) is not None
+        return os.path.isdir(self.folder()) or shutil.which(self.program or self.name) is not None
 
     # Its settings
 

@@ -19,7 +19,6 @@ _VARIABLES = ("HARDWON_PROJECT", "HARDWON_AGENT", "HARDWON_SEMANTIC", "XDG_DATA_
 class Codex(Host):
     name = "codex"
     title = "Codex"
-    program = "codex"
     moments = {
         "SessionStart": "start",
         "SubagentStart": "start",

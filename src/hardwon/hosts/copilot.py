@@ -12,7 +12,6 @@ _LAST_LINE_BYTES = 2**14
 class Copilot(Host):
     name = "copilot"
     title = "Copilot CLI"
-    program = "copilot"
     moments = {
         "SessionStart": "start",
         "UserPromptSubmit": "prompt",

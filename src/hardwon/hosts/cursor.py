@@ -19,7 +19,6 @@ from hardwon.hosts import (
 class Cursor(Host):
     name = "cursor"
     title = "Cursor"
-    program = "cursor"
     moments = {
         "sessionStart": "start",
         "beforeSubmitPrompt": "prompt",

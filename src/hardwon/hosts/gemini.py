@@ -20,7 +20,6 @@ _SEARCHED_AGAIN_BYTES = 2**18
 class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
-    program = "gemini"
     moments = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",

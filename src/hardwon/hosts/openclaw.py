@@ -25,7 +25,6 @@ _ENTRY = ("plugins", "entries", _ID)
 class OpenClaw(PluginHost):
     name = "openclaw"
     title = "OpenClaw"
-    program = "openclaw"
     moments = {"start": "start", **PluginHost.moments}
     shells = ("exec", "process")
     keeps_briefings = False

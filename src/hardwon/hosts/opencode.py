@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 class OpenCode(PluginHost):
     name = "opencode"
     title = "OpenCode"
-    program = "opencode"
     shells = ("bash", "shell")
     has_database = True
     reads_json5 = True

@@ -11,7 +11,6 @@ from hardwon.hosts.plugins import PluginHost
 class Pi(PluginHost):
     name = "pi"
     title = "pi"
-    program = "pi"
     shells = ("bash", "powershell")
 
     def result(self, event: Event) -> tuple[str, int | None]:
