@@ -56,7 +56,7 @@ def content(transcripts: list[tuple[str, str]]) -> Content:
     # Every eighth first, so that the sample spans the whole history.
     for folder, path in (pair for start in range(8) for pair in transcripts[start::8]):
         # The files of a pool's worktrees lie one folder further down.
-        inside, depth = f"{folder}/".encode(), 1 if worktrees.pooled_name(folder) else 0
+        inside, depth = f"{folder}/".encode(), 1 if worktrees.is_pool(folder) else 0
         for piece in _read_in_pieces(path):
             for text in _near(piece, b"git log", 0, 6_000):
                 commits.update(id for id in re.findall(_COMMIT, text) if not id.isdigit())

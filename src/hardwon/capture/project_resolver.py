@@ -112,7 +112,7 @@ class ProjectResolver:
         if around := self._project_around(folder):
             return around
         is_worktree = folder != projects.folder_name(session.folder)
-        if is_worktree or worktrees.pooled_name(folder) or session.branch not in (None, "", "HEAD"):
+        if is_worktree or worktrees.is_pool(folder) or session.branch not in (None, "", "HEAD"):
             self._assign_folder(folder, folder)
         return folder
 
@@ -243,9 +243,9 @@ class ProjectResolver:
     def _join_worktrees(self, branches: dict[str, set[str]]) -> None:
         """Merge deleted worktrees that have no remote into their repositories, by their paths."""
         clones = set(known.cloned_folders(self._db))
-        pools = {name: its for name in self._names if (its := worktrees.pooled_name(name))}
+        pools = set(filter(worktrees.is_pool, self._names))
         namesakes: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for name in sorted(self._names.keys() - pools.keys()):
+        for name in sorted(self._names.keys() - pools):
             if projects.is_path(name):
                 for word in {projects.last_word(name), projects.last_word(self._names[name])}:
                     namesakes[worktrees.home_of(name), word].add(name)

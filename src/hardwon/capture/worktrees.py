@@ -42,13 +42,13 @@ def main_folder(folder: str) -> str:
     return _pool(folder) or folder
 
 
-def pooled_name(folder: str) -> str | None:
-    """The repository's name, if `folder` is a pool: where a tool keeps one repository's worktrees.
+def is_pool(folder: str) -> bool:
+    """Whether `folder` is a pool: where a tool keeps one repository's worktrees.
 
-    >>> pooled_name("/home/ada/worktrees/shop"), pooled_name("/home/ada/workspaces/shop")
-    ('shop', None)
+    >>> is_pool("/home/ada/worktrees/shop"), is_pool("/home/ada/workspaces/shop")
+    (True, False)
     """
-    return posixpath.basename(folder) if _pool(f"{folder}/any") == folder else None
+    return _pool(f"{folder}/any") == folder
 
 
 def sibling_repositories(folder: str, branches: set[str]) -> Iterator[str]:
