@@ -101,26 +101,22 @@ class RunBuilder:
     def add(self, event: Event) -> None:
         # The commonest first, and by `type`: `isinstance` is slow on a Struct of another class.
         draft = self.draft
-        if type(event) is Usage:
-            if draft is not None:
-                call = event.id or len(draft.tokens)
-                draft.tokens[call] = max(draft.tokens.get(call, 0), event.tokens)
+        if type(event) is Usage and draft is not None:
+            call = event.id or len(draft.tokens)
+            draft.tokens[call] = max(draft.tokens.get(call, 0), event.tokens)
         elif type(event) is Call:
             self._add_call(event)
-        elif type(event) is Result:
-            if draft is not None:
-                self._add_result(draft, event)
-        elif type(event) is Reply:
-            if draft is not None:
-                draft.add_reply(event)
+        elif type(event) is Result and draft is not None:
+            self._add_result(draft, event)
+        elif type(event) is Reply and draft is not None:
+            draft.add_reply(event)
         elif isinstance(event, Prompt):
             self._add_prompt(event)
         elif isinstance(event, events.Poll):
             if draft is None or not draft.calls.poll(event):
                 self._add_call(event.call)
-        elif isinstance(event, events.Queue):
-            if draft is not None:
-                self._update_queue(draft, event)
+        elif isinstance(event, events.Queue) and draft is not None:
+            self._update_queue(draft, event)
         elif isinstance(event, Session):
             self._enter_session(event)
         elif isinstance(event, events.Interrupted):

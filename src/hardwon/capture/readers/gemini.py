@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hardwon.capture import refusals, shell_reports
+from hardwon.capture import events, refusals, shell_reports
 from hardwon.capture.events import Call, Event, Interrupted, Prompt, Reply, Result, Session, moment
 from hardwon.capture.readers import Position, ResumableReader
 from hardwon.capture.readers._shapes import (
@@ -211,9 +211,8 @@ def _tool_result(call: _ToolCall, transcript: str, session: str) -> Result:
 def _text(content: Any) -> str:
     """The text of a message's content, without the model's thoughts or what hooks added."""
     parts = content if isinstance(content, list) else [content]
-    spoken = (part for part in parts if not dig(part, "thought", of=bool))
-    texts = (part if isinstance(part, str) else dig(part, "text", of=str) for part in spoken)
-    return _without_hook_context("\n".join(filter(None, texts))).strip()
+    spoken = [part for part in parts if not dig(part, "thought", of=bool)]
+    return _without_hook_context(events.text_of(spoken)).strip()
 
 
 def _without_hook_context(text: str) -> str:
