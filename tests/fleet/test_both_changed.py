@@ -54,6 +54,17 @@ def test_a_key_with_a_secret_in_it_keeps_its_history_through_a_merge(memory, lap
     assert [(note.text, note.pinned) for note in memory.list()] == [("use pnpm", True)]
 
 
+def test_a_run_under_such_a_key_stays_superseded_through_a_merge(memory, laptop, meet):
+    key = "token ghp_" + "a1B2c3D4e5" * 3 + "abcdef"
+    laptop.record("Deploy by hand", key=key)
+    id = laptop.record("Deploy by script", key=key).id
+    meet()
+    laptop.correct(id, "success")
+    memory.correct(id, intent="deploy")
+    meet()
+    assert [run.task for run in memory.list(kind="run")] == ["Deploy by script"]
+
+
 def test_an_open_run_keeps_the_steps_and_checkpoints_of_both(memory, laptop, meet):
     go_on(laptop, "start", done="outline")
     meet()

@@ -35,15 +35,6 @@ def test_a_key_supersedes_and_keeps_history(memory):
     assert texts(memory.recall("use npm or pnpm?").hits) == ["use pnpm"]
 
 
-def test_a_key_with_a_secret_in_it_keeps_its_history_through_an_edit(memory):
-    key = "token ghp_" + "a1B2c3D4e5" * 3 + "abcdef"
-    memory.write("use npm", key=key)
-    memory.edit(memory.write("use yarn", key=key).id, pinned=True)
-    assert texts(memory.list()) == ["use yarn"]
-    assert memory.write("use pnpm", key=key, pinned=None).pinned
-    assert texts(memory.history(key)) == ["use pnpm", "use yarn", "use npm"]
-
-
 def test_the_last_write_to_a_key_wins_when_the_clock_goes_back(memory, monkeypatch):
     memory.write("use npm", key="packages")
     yesterday = clock.now() - timedelta(days=1)

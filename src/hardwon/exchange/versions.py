@@ -59,7 +59,7 @@ def _joined_run(earlier: Row, later: Row) -> Row | None:
     run = _with_corrections(run, sources, first, last)
     run = run.replace(step_count=len(rows)) if run.status == "open" else pipeline.described(run)
     kept = {name: at for name, at in every.items() if at} or None
-    row = records.to_row(run, later["origin"])
+    row = records.with_lineage_of(later, records.to_row(run, later["origin"]))
     return row | {"edits": kept, "steps": rows, "updated": later["updated"]}
 
 

@@ -143,12 +143,12 @@ def _projects_meant(context: Context, project: str | None, session: str | None) 
 
 def _erase(db: Database, to_erase: Sequence[Record]) -> None:
     """Delete records with their digests and event logs. Call this in a transaction."""
-    standing = [one for one in to_erase if isinstance(one, Note) and one.status != "superseded"]
+    standing = [one.id for one in to_erase if isinstance(one, Note) and one.status != "superseded"]
+    lineages = records.lineages_of(db, standing)
     db.note_erasure()
     digests.drop(db, to_erase)
     remove_records(db, to_erase)
     # An older version by another agent is not erased, but it must not become current again.
-    lineages = {lineage for note in standing if (lineage := note.lineage())}
     if uncovered := records.current_versions(db, lineages):
         records.save(db, [note.replace(status="retired", pinned=False) for note in uncovered])
     event_logs.remove({run.session for run in to_erase if run.kind == "run" and run.session})

@@ -44,7 +44,7 @@ def unlearn(db: Database, removed: Sequence[Record]) -> None:
     with db.transaction():
         tables.remove_fixes(db, [record.id for record in removed if isinstance(record, Fix)])
         # An earlier version of a run, stored under the same key, counts again.
-        lineages = {lineage for run in runs if (lineage := run.lineage())}
+        lineages = records.lineages_of(db, [run.id for run in runs])
         restored = {line: id for line, id in tables.versions(db, lineages) if id not in gone}
         touched = tables.remove_runs(db, [*(run.id for run in runs), *restored.values()])
         for batch in with_steps(db, list(restored.values())):

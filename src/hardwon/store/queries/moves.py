@@ -39,8 +39,10 @@ def move_records(db: Database, ids: Collection[str], old: str, new: str) -> list
     with db.transaction():
         held = records.RECORDS.where(db, "id IN :ids AND project = :old", ids=ids, old=old)
         rows = [_moved(row, new) for row in held]
-        for row in rows:
-            row["lineage"] = records.from_row(row).lineage()
+        for before, row in zip(held, rows, strict=True):
+            # A key that has lost a secret may read like another, so it keeps its old lineage.
+            if before["lineage"] == records.from_row(before).lineage():
+                row["lineage"] = records.from_row(row).lineage()
         return records.save_rows(db, rows) if rows else []
 
 

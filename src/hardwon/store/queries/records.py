@@ -58,7 +58,7 @@ def save(db: Database, records: Iterable[R], *, as_edit: bool = True) -> list[R]
             if as_edit:
                 at = max(now, held["updated"] + 1)
                 noted = field_edits.with_changes(noted, from_row(held), synced[id], at)
-            rows[id] |= {"edits": noted, "lineage": _kept_lineage(rows[id], held)}
+            rows[id] = with_lineage_of(held, rows[id]) | {"edits": noted}
         return save_rows(db, list(rows.values()))  # type: ignore[return-value]
 
 
@@ -90,7 +90,7 @@ def save_rows(db: Database, rows: Sequence[Row]) -> list[Record]:
     with db.transaction():
         ids = [row["id"] for row in rows]
         gone = forgotten(db, ids)
-        lineages = _lineages(db, ids)
+        lineages = set(lineages_of(db, ids))
         stored = RECORDS.put(db, {r["id"]: r for r in rows if r["id"] not in gone}.values())
         ids = [row["id"] for row in stored]
         db.execute("UPDATE records SET arrival = seq WHERE id IN :ids AND arrival = 0", ids=ids)
@@ -178,7 +178,7 @@ def replaced_by(db: Database, written: Sequence[Record]) -> set[str]:
 
     Any of the written records that is itself superseded is included.
     """
-    lineages = Counter(filter(None, (record.lineage() for record in written)))
+    lineages = Counter(lineages_of(db, [record.id for record in written if record.key]))
     recent = {id for line, n in lineages.items() for id in newest_versions(db, line, n + 1)}
     ids = recent.union(record.id for record in written)
     sql = "SELECT id FROM records WHERE id IN :ids AND superseded = 1"
@@ -237,7 +237,7 @@ def erase(db: Database, records: Collection[Record]) -> None:
 def delete(db: Database, ids: Collection[str]) -> None:
     """Delete records from this store only, with no tombstone, so derived ones can come back."""
     with db.transaction():
-        lineages = _lineages(db, ids)
+        lineages = set(lineages_of(db, ids))
         index.remove(db, ids)
         db.execute("DELETE FROM records WHERE id IN :ids", ids=ids)
         _update_superseded(db, lineages)
@@ -281,8 +281,8 @@ def merge_versions(earlier: Row, later: Row) -> Row | None:
     sources = field_edits.winners((first, old), (last, new))
     record = last.replace(**{n: getattr(sources[n], n) for n in last.authored() if n in sources})
     record = record.described() if isinstance(record, Experiment) else record
-    row = to_row(record, later["origin"])
-    return row | {"edits": every, "updated": later["updated"], "lineage": _kept_lineage(row, later)}
+    row = with_lineage_of(later, to_row(record, later["origin"]))
+    return row | {"edits": every, "updated": later["updated"]}
 
 
 def to_row(record: Record, origin: str) -> Row:
@@ -304,20 +304,20 @@ def to_row(record: Record, origin: str) -> Row:
     }
 
 
-def _kept_lineage(row: Row, held: Row) -> str | None:
-    """The lineage for a new version of the row `held`: the same, unless its key or project changed.
-
-    It cannot be worked out again from a stored key, which may have had a secret removed.
-    """
+def with_lineage_of(held: Row, row: Row) -> Row:
+    """`row`, a new version of `held`, in the same lineage unless its key or project changed."""
     is_same = (row["key"], row["project"]) == (held["key"], held["project"])
-    kept = held if is_same and held["lineage"] and row["lineage"] else row
-    lineage: str | None = kept["lineage"]
-    return lineage
+    is_kept = is_same and held["lineage"] and row["lineage"]
+    return row | {"lineage": held["lineage"]} if is_kept else row
 
 
-def _lineages(db: Database, ids: Collection[str]) -> set[str]:
-    """The lineages that these records belong to. A lineage is all the versions of one key."""
-    return set(db.column("SELECT lineage FROM records WHERE id IN :ids", ids=ids)) - {None}
+def lineages_of(db: Database, ids: Collection[str]) -> list[str]:
+    """The lineage of each of these records that has one. It is all the versions of one key.
+
+    `Record.lineage` will not do for a stored record, whose key may have had a secret removed.
+    """
+    sql = "SELECT lineage FROM records WHERE id IN :ids AND lineage IS NOT NULL"
+    return db.column(sql, ids=ids) if ids else []
 
 
 def _update_superseded(
