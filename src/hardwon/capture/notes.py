@@ -35,8 +35,6 @@ def draft(
     evidence: Sequence[str] = (),
 ) -> Note:
     """Check the arguments, and build a note without storing it."""
-    if not isinstance(evidence, list | tuple):
-        raise InvalidInput("evidence must be a list of record ids")
     return Note(
         id=new_id(),
         text=limits.check_text("a note's content", content),
@@ -46,7 +44,7 @@ def draft(
         pinned=bool(pinned),
         project=None if shared else context.project,
         agent=limits.check_name("agent", agent) or context.agent,
-        evidence=[limits.check_text("evidence", id, limits.NAME_CHARS) for id in evidence],
+        evidence=limits.check_ids("evidence", evidence),
         created=clock.now(),
     )
 

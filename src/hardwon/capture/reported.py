@@ -5,7 +5,6 @@ from typing import Any
 
 from hardwon.capture import events, notes, refusals, tool_steps
 from hardwon.capture.calls import CallTracker, mark_not_run
-from hardwon.capture.message_lists import events_of
 from hardwon.core import clock, limits
 from hardwon.errors import InvalidInput
 from hardwon.learn import episodes
@@ -81,11 +80,6 @@ def check_steps(
         except InvalidInput as error:
             raise InvalidInput(f"step {number}: {error}") from None
     return checked
-
-
-def steps_of_messages(messages: Iterable[Any], patterns: Sequence[str] = ()) -> list[Step]:
-    """The steps in a message list, of mappings or of a library's own objects."""
-    return steps_of_events(events_of(messages), patterns)
 
 
 def steps_of_events(happened: Iterable[events.Event], patterns: Sequence[str] = ()) -> list[Step]:

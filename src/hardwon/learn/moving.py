@@ -13,6 +13,7 @@ from hardwon.learn.fixes import updating as fixes
 from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.learn.playbook import updating as playbook
 from hardwon.records import Note, Run, derived_id
+from hardwon.scope.lookup import runs_in_batches
 from hardwon.store.database import Database
 from hardwon.store.queries import moves, projects, records, rewards
 
@@ -23,9 +24,9 @@ def move_runs(db: Database, deadline: float | None = None) -> None:
     Until then a run is read under its old name, which its project still answers to.
     """
     for old, new in sorted(projects.merged(db).items()):
-        if ids := moves.runs_of(db, old):
+        if ids := records.latest_runs(db, old):
             _carry_over(db, playbook.ids_under(db, old, new), new)
-        for batch in fixes.with_steps(db, ids):
+        for batch in runs_in_batches(db, ids, with_steps=True):
             if deadline is not None and time.monotonic() > deadline:
                 return
             _move_and_relearn(db, batch, old, new)
@@ -37,7 +38,7 @@ def _move_and_relearn(db: Database, batch: Sequence[Run], old: str, new: str) ->
         _carry_over(db, new_ids, new)
         moved = moves.move_records(db, [run.id for run in batch], old, new)
         # Read again under the lock: a hook may have added steps since.
-        for runs in fixes.with_steps(db, [run.id for run in reversed(moved)]):
+        for runs in runs_in_batches(db, [run.id for run in reversed(moved)], with_steps=True):
             pipeline.learn_from(db, runs)
 
 

@@ -13,7 +13,6 @@ from hardwon.store.database import Database
 from hardwon.store.filters import Filter
 from hardwon.store.queries import attempts, erasure, injections, records, sent, steps
 
-BATCH = 200
 """How many runs `relearn` holds in memory at once."""
 
 
@@ -78,14 +77,12 @@ def relearn(db: Database) -> None:
         fixes.rebuild(db)
         topics = playbook.clear(db)
         ids = records.find_ids(db, Filter(kinds=["run"], superseded=True))
-        for start in range(0, len(ids), BATCH):
-            runs = lookup.stored_runs(db, ids[start : start + BATCH])
-            lookup.load_steps(db, runs)
+        for runs in lookup.runs_in_batches(db, ids, with_steps=True):
             utility.update_rewards(db, runs)
             topics |= playbook.learn(db, runs)
         playbook.review(db, topics)
-        for start in range(0, len(ids), BATCH):  # only now is every `q` final
-            promotion.file_runs(db, lookup.stored_runs(db, ids[start : start + BATCH]))
+        for runs in lookup.runs_in_batches(db, ids, with_steps=False):
+            promotion.file_runs(db, runs)  # only now is every `q` final
         promotion.review(db, attempts.intents(db, ids), ids)
         for type in ("skill", "error"):
             reconsider(db, records.find_ids(db, Filter(type=type)))

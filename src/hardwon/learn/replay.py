@@ -11,6 +11,7 @@ from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.learn.replay_sessions import Briefings, replay_briefings
 from hardwon.records import Fix, Run, Value
 from hardwon.scope.context import Context
+from hardwon.scope.lookup import runs_in_batches
 from hardwon.store.database import Row
 from hardwon.store.queries import fixes as tables
 from hardwon.store.queries import records
@@ -65,7 +66,8 @@ def replay(context: Context, limit: int, since: datetime | None) -> Replay:
     with db.snapshot():
         report.runs = records.count(db, context.only(kinds=["run"], since=since))
         ids = tables.runs_with_failures(db, context.only(kinds=["run"]))
-        for order, run in enumerate(run for batch in updating.with_steps(db, ids) for run in batch):
+        batches = runs_in_batches(db, ids, with_steps=True)
+        for order, run in enumerate(run for batch in batches for run in batch):
             while running and running[0][0] <= run.created:
                 _, _, earlier, traces = heapq.heappop(running)
                 rows = updating.remedy_results(earlier, traces)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from hardwon.core import clock, limits
@@ -16,6 +16,8 @@ from hardwon.store.queries import records, steps
 from hardwon.store.table import as_stored
 
 Moment = str | datetime | timedelta
+
+_BATCH = 50
 
 
 def find(context: Context, id_or_key: str) -> Record | None:
@@ -66,6 +68,16 @@ def check_unchanged(record: Record, since: Moment | None) -> None:
 def stored_runs(db: Database, ids: Collection[str]) -> list[Run]:
     """The runs that have these ids, in no set order and without their steps."""
     return [run for run in records.get_many(db, ids).values() if isinstance(run, Run)]
+
+
+def runs_in_batches(db: Database, ids: Sequence[str], *, with_steps: bool) -> Iterator[list[Run]]:
+    """The runs that have these ids, in that order, a few at a time."""
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        found = records.get_many(db, batch)
+        if with_steps:
+            load_steps(db, found.values())
+        yield [run for id in batch if isinstance(run := found.get(id), Run)]
 
 
 def load_steps(db: Database, found: Iterable[Record]) -> None:

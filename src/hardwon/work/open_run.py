@@ -154,9 +154,10 @@ class OpenRun(_Progress):
         Pass the list as often as you like, also after its start was trimmed: what was recorded
         before is not added again.
         """
-        from hardwon.capture.reported import steps_of_messages
+        from hardwon.capture.message_lists import events_of
+        from hardwon.capture.reported import steps_of_events
 
-        found = steps_of_messages(messages, self._secret_patterns())
+        found = steps_of_events(events_of(messages), self._secret_patterns())
         self._state()
         self._add_steps(conversation.unrecorded(found, self._conversation), judged=True)
         self._conversation = conversation.answered(found)

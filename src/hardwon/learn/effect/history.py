@@ -1,17 +1,15 @@
 """A project's runs and errors, grouped into sessions; and the figures of a trial's sessions."""
 
-from collections.abc import Iterator
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from hardwon.core import clock
-from hardwon.records import Run, Value
+from hardwon.records import Value
 from hardwon.records.run import SUBAGENT
-from hardwon.scope import lookup
 from hardwon.scope.context import Context
+from hardwon.scope.lookup import runs_in_batches
 from hardwon.store.queries import effect as tables
-
-_BATCH = 500
 
 
 class PastRun(NamedTuple):
@@ -114,7 +112,7 @@ def in_trial(context: Context, history: History) -> list[Session]:
     counted = {
         run.id: found[id] for id in found for run in history.sessions[id] if run.created <= ends[id]
     }
-    for run in _runs_in_batches(context, list(counted)):
+    for run in chain.from_iterable(runs_in_batches(context.db, list(counted), with_steps=False)):
         session = counted[run.id]
         if not (run.agent or "").endswith(SUBAGENT):
             session.outcomes.append(run.outcome)
@@ -136,8 +134,3 @@ def in_trial(context: Context, history: History) -> list[Session]:
             else:
                 found[id].tokens_sent += tokens
     return [session for session in found.values() if session.runs]
-
-
-def _runs_in_batches(context: Context, ids: list[str]) -> Iterator[Run]:
-    for start in range(0, len(ids), _BATCH):
-        yield from lookup.stored_runs(context.db, ids[start : start + _BATCH])

@@ -6,24 +6,24 @@ id.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from hardwon.core import clock
 from hardwon.learn.fixes import actions, code_edits, similar_errors, wording
 from hardwon.learn.fixes.error_trace import ErrorTrace, Remedy
 from hardwon.learn.fixes.tracing import trace_errors
 from hardwon.records import Fix, Record, Run, derived_id
+from hardwon.scope.lookup import runs_in_batches
 from hardwon.store.database import Database, Row
 from hardwon.store.filters import Filter
 from hardwon.store.queries import fixes as tables
-from hardwon.store.queries import records, steps
+from hardwon.store.queries import records
 from hardwon.toolchains import symptoms
 
 RUNS_KEPT = 5
 RETIRING_FAILURES = 3
 """So many failures in a row retire a fix, however often it worked before."""
 MOST_STEPS_CHARGED = 50
-_BATCH = 50
 
 # A run's result for a remedy. One that "missed" failed, but is not worth a warning by itself.
 WORKED, FLAKY, FAILED, MISSED = RESULTS = ("worked", "flaky", "failed", "missed")
@@ -47,7 +47,7 @@ def unlearn(db: Database, removed: Sequence[Record]) -> None:
         lineages = records.lineages_of(db, [run.id for run in runs])
         restored = {line: id for line, id in tables.versions(db, lineages) if id not in gone}
         touched = tables.remove_runs(db, [*(run.id for run in runs), *restored.values()])
-        for batch in with_steps(db, list(restored.values())):
+        for batch in runs_in_batches(db, list(restored.values()), with_steps=True):
             touched |= _add(db, batch)
         refresh(db, touched - gone)
 
@@ -57,7 +57,8 @@ def rebuild(db: Database) -> None:
     with db.transaction():
         tables.clear(db)
         touched = set(records.find_ids(db, Filter(kinds=["fix"])))
-        for batch in with_steps(db, tables.runs_with_failures(db, Filter(kinds=["run"]))):
+        ids = tables.runs_with_failures(db, Filter(kinds=["run"]))
+        for batch in runs_in_batches(db, ids, with_steps=True):
             touched |= _add(db, batch)
         refresh(db, touched)
 
@@ -85,15 +86,6 @@ def is_alike(fix: Fix, remedy: Remedy) -> bool:
     if fix.way != remedy.way:
         return False
     return fix.gist == remedy.gist or (bool(fix.files) and fix.files[:1] == remedy.files[:1])
-
-
-def with_steps(db: Database, ids: Sequence[str]) -> Iterator[list[Run]]:
-    """Stored runs with their steps, a few at a time."""
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
-        found, own = records.get_many(db, batch), steps.read(db, batch)
-        runs = (found.get(id) for id in batch)
-        yield [run.replace(steps=own[run.id]) for run in runs if isinstance(run, Run)]
 
 
 def remedy_results(run: Run, traces: Sequence[ErrorTrace]) -> list[Row]:

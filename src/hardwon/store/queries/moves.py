@@ -12,12 +12,6 @@ from hardwon.store.queries import claims, records
 from hardwon.store.queries.shared import AUTHORED
 
 
-def runs_of(db: Database, project: str) -> list[str]:
-    """The ids of a project's runs, the newest first."""
-    sql = "SELECT id FROM records WHERE kind = 'run' AND project = :p ORDER BY created DESC"
-    return db.column(sql, p=project)
-
-
 def authored_in(db: Database, projects: Collection[str]) -> list[Record]:
     """The notes, experiments and journal lines that somebody wrote or changed in these projects."""
     condition = f"kind IN ('note', 'experiment', 'journal') AND project IN :p AND {AUTHORED}"

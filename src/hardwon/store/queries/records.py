@@ -154,10 +154,11 @@ def find_ids(db: Database, only: Filter, rest: str = "", **more: Any) -> list[st
     return [id for (id,) in select(db, only, "id", rest, **more)]
 
 
-def latest_runs(db: Database, project: str | None, most: int) -> list[str]:
+def latest_runs(db: Database, project: str | None, most: int | None = None) -> list[str]:
     """The ids of one project's newest runs, newest first."""
     test = "project IS NULL" if project is None else "project = :project"
-    sql = f"SELECT id FROM records WHERE kind = 'run' AND {test} {_NEWEST_FIRST} LIMIT {most:d}"
+    page = "" if most is None else f" LIMIT {most:d}"
+    sql = f"SELECT id FROM records WHERE kind = 'run' AND {test} {_NEWEST_FIRST}{page}"
     return db.column(sql, project=project)
 
 
