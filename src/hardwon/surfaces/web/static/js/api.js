@@ -57,6 +57,17 @@ export function call(method, given = {}) {
   return request(method, { project: project(), ...given });
 }
 
+/** The record with this id or key; null if there is none. */
+export function findRecord(id_or_key) {
+  const orNull = (error) => (error.code === "not_found" ? null : Promise.reject(error));
+  return call("get", { id_or_key }).catch(orNull);
+}
+
+/** What `paged` needs to fetch a list from a method that takes a limit and an offset. */
+export function pagesOf(method, given) {
+  return (limit, offset) => call(method, { ...given, limit, offset });
+}
+
 export function project() {
   return new URLSearchParams(location.search).get("project") ?? server.home;
 }

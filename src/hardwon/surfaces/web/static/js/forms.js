@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 import { capital } from "./format.js";
 import { projectLabel } from "./projects.js";
 import { unsent } from "./saved.js";
-import { abridged, button, facts } from "./widgets.js";
+import { abridged, button, muted, stackedFacts } from "./widgets.js";
 
 const LABELS = {
   content: "Text",
@@ -167,11 +167,11 @@ async function presentVersion(record) {
 function conflict(record, theirs, verb) {
   const entries = theirs.map(([name, text]) => [
     `${labelOf(name)} is now`,
-    text ? abridged(text) : h("span.muted", "Empty"),
+    text ? abridged(text) : muted("Empty"),
   ]);
   return {
     code: "conflict",
     message: `Conflict: someone else changed this ${record.kind} after you opened it, so nothing was saved. What you entered is kept. Press ${verb} again to overrule them.`,
-    details: facts(Object.fromEntries(entries), "stacked"),
+    details: stackedFacts(Object.fromEntries(entries)),
   };
 }

@@ -28,7 +28,6 @@ const PATHS = {
   look: "M2.5 12S6 6 12 6s9.5 6 9.5 6-3.5 6-9.5 6-9.5-6-9.5-6zM12 10a2 2 0 1 0 0 4 2 2 0 0 0 0-4z",
   more: "M6 12h.01M12 12h.01M18 12h.01",
   alert: `${RING}M12 8v5M12 16.5h.01`,
-  clock: `${RING}M12 7v5l3 2`,
   theme: `${RING}M12 3v18M12 8.5l4.5-4M12 14l8-7M12 19.5l9-8`,
   keys: "M3 6h18v12H3zM7 10h.01M11 10h.01M15 10h2M8 14h8",
   leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",

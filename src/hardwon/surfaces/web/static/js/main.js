@@ -28,7 +28,7 @@ import { record } from "./views/record.js";
 import { runs } from "./views/runs.js";
 import { search } from "./views/search.js";
 import { skills } from "./views/skills.js";
-import { button, empty, problem } from "./widgets.js";
+import { button, emptyCard, problem } from "./widgets.js";
 
 const VIEWS = [
   { path: "/", name: "Overview", glyph: "overview", key: "o", draw: overview },
@@ -96,9 +96,8 @@ async function renewProjectMenu(view) {
 }
 
 function noSuchView() {
-  const nothing = empty("There is no such page", "The menu has every view.", "search");
-  nothing.append(h("a", { href: link("/") }, "Go to the overview"));
-  return h(".card", nothing);
+  const onward = h("a", { href: link("/") }, "Go to the overview");
+  return emptyCard("There is no such page", "The menu has every view.", "search", onward);
 }
 
 /**

@@ -1,7 +1,7 @@
 // A record, or an injection, as a row of a list.
 
 import { recordLink } from "./address.js";
-import { call } from "./api.js";
+import { findRecord } from "./api.js";
 import { h } from "./dom.js";
 import { capital, counted, headed, oneLine, score, times } from "./format.js";
 import { icon } from "./icons.js";
@@ -142,11 +142,7 @@ export function recordRow(record, overrides = {}) {
 
 /** Rows for records known by their ids. Those that have been forgotten are left out. */
 export async function rowsFor(ids, overrides = () => ({})) {
-  const get = (id) =>
-    call("get", { id_or_key: id }).catch((error) =>
-      error.code === "not_found" ? null : Promise.reject(error),
-    );
-  const found = (await Promise.all(ids.map(get))).filter(Boolean);
+  const found = (await Promise.all(ids.map(findRecord))).filter(Boolean);
   return found.map((record) => recordRow(record, overrides(record)));
 }
 

@@ -41,6 +41,21 @@ export function card(title, content, aside) {
   return h("section.card", h("header", h("h2", title), aside), content);
 }
 
+/** A card for content that, unlike rows and tables, has no margin of its own. */
+export function paddedCard(title, content, aside) {
+  return card(title, h(".padded", content), aside);
+}
+
+export function muted(...content) {
+  return h("span.muted", content);
+}
+
+/** A list with a row for each item. */
+export function rowList(items, draw, look = "") {
+  const rows = items.map((item) => draw(item));
+  return h(`ul.rows.${look}`, rows);
+}
+
 export function button(label, onclick, { glyph, look = "", ...attributes } = {}) {
   return h(
     `button.button.${look}`,
@@ -57,8 +72,15 @@ export function prose(text) {
     .map((part, at) => (at % 2 ? h("code", part.slice(1, -1)) : part));
 }
 
-export function empty(title, advice, glyph) {
-  return h(".empty", glyph && icon(glyph), h("strong", title), advice && h("p", prose(advice)));
+/** Says that there is nothing to show. `onward` is a link to try instead. */
+export function empty(title, advice, glyph, onward) {
+  const words = [h("strong", title), advice && h("p", prose(advice))];
+  return h(".empty", glyph && icon(glyph), words, onward);
+}
+
+/** `empty`, for where no card surrounds it yet. */
+export function emptyCard(...parts) {
+  return h(".card", empty(...parts));
 }
 
 export function problem(error) {
@@ -90,11 +112,21 @@ export function facts(entries, look = "") {
   );
 }
 
+/** Labelled texts, each below its label. */
+export function stackedFacts(entries) {
+  return facts(entries, "stacked");
+}
+
+/** One large number, and what it counts. */
+export function headline(value, meaning) {
+  return h("p.figure", h("strong", value), muted(meaning));
+}
+
 export function tile(label, value, detail, href) {
   return h(
     href ? "a.tile" : ".tile",
     { href },
-    h("span.muted", label),
+    muted(label),
     h("strong", value),
     h("small.muted", detail),
   );
@@ -185,22 +217,30 @@ export async function paged(fetch, draw, nothing, { name = "page", size = PAGE }
       : nothing;
   const isPart = page > 1 || found.length > size;
   return [
-    h(
-      "ul.rows",
-      shown.map((item) => draw(item)),
-    ),
+    rowList(shown, draw),
     isPart &&
       h(
         "nav.pager",
         { "aria-label": "Pages" },
-        h("span.muted", `${number(offset + 1)}–${number(offset + shown.length)}`),
+        muted(`${number(offset + 1)}–${number(offset + shown.length)}`),
         turn("Previous", page - 1, page > 1, "prev"),
         turn("Next", page + 1, found.length > size, "next"),
       ),
   ];
 }
 
-/** Lets `paged` use a method that takes a count but no offset. */
-export function fromTop(fetch) {
-  return async (limit, offset) => (await fetch(limit + offset)).slice(offset);
+/** `paged` for a `fetch` that is given a count but no offset. */
+export function pagedFromTop(fetch, ...rest) {
+  return paged(async (limit, offset) => (await fetch(limit + offset)).slice(offset), ...rest);
+}
+
+/** A short list that turns its pages where it stands, by the parameter `name`; or null. */
+export function sideList(name, size, fetch, draw) {
+  return pagedFromTop(fetch, draw, null, { name, size });
+}
+
+/** A `sideList` below its title, for a card that holds several. */
+export async function group(title, ...list) {
+  const rows = await sideList(...list);
+  return rows && [h("h3", title), rows];
 }

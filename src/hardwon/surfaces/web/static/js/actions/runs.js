@@ -7,7 +7,7 @@ import { h } from "../dom.js";
 import { oneLine } from "../format.js";
 import { done, form, unchanged } from "../forms.js";
 import { STATES } from "../rows.js";
-import { abridged, code, facts } from "../widgets.js";
+import { abridged, code, stackedFacts } from "../widgets.js";
 
 const OUTCOMES = { success: "Success", partial: "Partial", failure: "Failure" };
 const ENDINGS = { done: "It was done: never repeat it", failed: "It failed: allow a retry" };
@@ -94,7 +94,7 @@ export function settle(claim) {
         "p",
         "This action was begun, and nobody recorded how it ended. Check whether it took effect.",
       ),
-      facts({ "Its error": claim.error && abridged(claim.error, code) }, "stacked"),
+      stackedFacts({ "Its error": claim.error && abridged(claim.error, code) }),
       choice("What happened", "status", ENDINGS),
     ],
     async submit({ status }) {

@@ -7,7 +7,7 @@ import { counted, score } from "../format.js";
 import { region } from "../loading.js";
 import { projectLabel } from "../projects.js";
 import { recordRow, row, snippet, utility } from "../rows.js";
-import { button, card, empty, heading, tabs } from "../widgets.js";
+import { button, card, empty, emptyCard, heading, muted, rowList, tabs } from "../widgets.js";
 import { queryBox } from "./query.js";
 import { hitRow } from "./search.js";
 import { singleProject } from "./single.js";
@@ -49,10 +49,7 @@ async function otherProjects(task, shown) {
       return row({
         title: projectLabel(project),
         href: changed({ project }),
-        side: h(
-          "span.muted",
-          told ? `briefs with ${counted(told, "record")}` : "close, but left out",
-        ),
+        side: muted(told ? `briefs with ${counted(told, "record")}` : "close, but left out"),
       });
     }),
   );
@@ -62,33 +59,20 @@ async function otherProjects(task, shown) {
 async function atStart(project) {
   const found = await call("orient", { project });
   if (!found.text)
-    return h(
-      ".card",
-      empty(
-        "A session would be told nothing",
-        "Open tasks, today's journal and pinned notes go here. Pin a note under Curation.",
-        "briefing",
-      ),
+    return emptyCard(
+      "A session would be told nothing",
+      "Open tasks, today's journal and pinned notes go here. Pin a note under Curation.",
+      "briefing",
     );
   return [
     wording(found),
-    found.hits.length > 0 &&
-      card(
-        "Its records",
-        h(
-          "ul.rows",
-          found.hits.map((hit) => recordRow(hit)),
-        ),
-      ),
+    found.hits.length > 0 && card("Its records", rowList(found.hits, recordRow)),
   ];
 }
 
 async function forPrompt(task, project) {
   if (!task)
-    return h(
-      ".card",
-      empty("Try a prompt", "Type a task as you would give it to an agent.", "briefing"),
-    );
+    return emptyCard("Try a prompt", "Type a task as you would give it to an agent.", "briefing");
   const [found, hits] = await Promise.all([
     call("recall", { task, project }),
     call("search", { query: task, project, limit: 4 * NEAR }),
@@ -100,25 +84,13 @@ async function forPrompt(task, project) {
     "No record is close enough to this prompt. Wrong memory is worse than none.",
     "briefing",
   );
+  const told = rowList(found.hits, (hit) => explained(hit, task, rate(hit)));
+  const leftOut = rowList(near, (hit) => explained(hit, task));
   return [
     found.text ? wording(found) : h(".card", silence),
-    found.hits.length > 0 &&
-      card(
-        "Why these",
-        h(
-          "ul.rows",
-          found.hits.map((hit) => explained(hit, task, rate(hit))),
-        ),
-      ),
+    found.hits.length > 0 && card("Why these", told),
     near.length > 0 &&
-      card(
-        "Close, but left out",
-        h(
-          "ul.rows",
-          near.map((hit) => explained(hit, task)),
-        ),
-        h("span.muted", "Not relevant enough, a repeat, or no room"),
-      ),
+      card("Close, but left out", leftOut, muted("Not relevant enough, a repeat, or no room")),
   ];
 }
 
@@ -133,7 +105,7 @@ function wording({ text, tokens }) {
     h("pre.briefing", text),
     h(
       ".tools",
-      h("span.muted", counted(tokens, "token")),
+      muted(counted(tokens, "token")),
       navigator.clipboard && button("Copy", copy, { glyph: "copy" }),
     ),
   );

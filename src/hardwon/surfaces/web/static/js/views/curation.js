@@ -1,11 +1,11 @@
 import { decide, editNote, loadedAtStart, newNote, pin } from "../actions/notes.js";
 import { recordLink } from "../address.js";
-import { call } from "../api.js";
+import { call, pagesOf } from "../api.js";
 import { h } from "../dom.js";
 import { capital, oneLine } from "../format.js";
 import { region } from "../loading.js";
 import { isStruck, recordRow, row, snippet } from "../rows.js";
-import { badge, card, empty, fromTop, heading, paged, prose } from "../widgets.js";
+import { badge, card, empty, heading, paged, pagedFromTop, prose } from "../widgets.js";
 import { singleProject } from "./single.js";
 
 const LINKS_SHOWN = 10;
@@ -13,8 +13,8 @@ const LINKS_SHOWN = 10;
 export function curation() {
   const { name: project, remark } = singleProject("Each project has its own pinned notes.");
   const proposals = () =>
-    paged(
-      fromTop(() => call("proposals", { project })),
+    pagedFromTop(
+      () => call("proposals", { project }),
       (proposal) => proposalRow(proposal, project),
       empty(
         "Nothing to propose",
@@ -26,7 +26,7 @@ export function curation() {
   const pinned = async () => {
     const loaded = await loadedAtStart(project);
     return paged(
-      (limit, offset) => call("list", { project, pinned: true, limit, offset }),
+      pagesOf("list", { project, pinned: true }),
       (note) =>
         recordRow(note, {
           side: [!loaded.has(note.id) && unloaded(note), editNote(note), pin(note)],

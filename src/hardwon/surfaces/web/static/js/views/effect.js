@@ -5,7 +5,20 @@ import { h } from "../dom.js";
 import { capital, counted, fixed, number, percent } from "../format.js";
 import { region } from "../loading.js";
 import { row } from "../rows.js";
-import { AGES, badge, card, empty, filter, heading, paged, prose, tone } from "../widgets.js";
+import {
+  AGES,
+  badge,
+  card,
+  empty,
+  filter,
+  heading,
+  muted,
+  paddedCard,
+  pagedFromTop,
+  prose,
+  rowList,
+  tone,
+} from "../widgets.js";
 
 const KINDS = {
   check: { glyph: "check" },
@@ -30,7 +43,7 @@ export function effect() {
         ".stack",
         h(`.outcome.${tone(found.verdict)}`, h("p", prose(found.summary))),
         found.with_hardwon.sessions + found.held_out.sessions > 0 && trial(found),
-        failing.length > 0 && card("Not working", h("ul.rows", failing.map(lessonRow))),
+        failing.length > 0 && card("Not working", rowList(failing, lessonRow)),
         (others.length > 0 || !failing.length) &&
           card(failing.length ? "Other lessons" : "Lessons", await lessonList(others)),
       );
@@ -67,7 +80,7 @@ function trial({ with_hardwon: told, held_out: held, measures }) {
     ),
   );
   const outcomes = (title, arm) =>
-    card(title, h(".padded", outcomeBar(arm.outcomes)), h("span.muted", counted(arm.runs, "run")));
+    paddedCard(title, outcomeBar(arm.outcomes), muted(counted(arm.runs, "run")));
   return [
     card("The trial", h(".scrolls", { tabindex: 0 }, table)),
     h(".halves", outcomes("With hardwon", told), outcomes("Held out", held)),
@@ -88,14 +101,14 @@ function measureRow(measure) {
       "td",
       hasInterval && [
         change(measure.difference) + (isShare ? " points" : ""),
-        h("span.muted", ` (${change(measure.low)} to ${change(measure.high)})`),
+        muted(` (${change(measure.low)} to ${change(measure.high)})`),
       ],
     ),
     h("td", hasInterval && interval(measure)),
     h(
       "td",
       badge(measure.verdict),
-      measure.more_needed && h("span.muted", ` needs about ${number(measure.more_needed)} more`),
+      measure.more_needed && muted(` needs about ${number(measure.more_needed)} more`),
     ),
   );
 }
@@ -116,8 +129,8 @@ function interval({ low, high, verdict }) {
 
 function lessonList(lessons) {
   const advice = "Each fix and line of the playbook comes here once an agent has been shown it.";
-  return paged(
-    (limit, offset) => lessons.slice(offset, offset + limit),
+  return pagedFromTop(
+    () => lessons,
     lessonRow,
     empty("None has been shown yet", advice, "playbook"),
   );

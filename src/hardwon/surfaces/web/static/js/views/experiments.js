@@ -6,8 +6,18 @@ import { h } from "../dom.js";
 import { capital, counted, fixed } from "../format.js";
 import { region } from "../loading.js";
 import { projectOf, recordRow, row } from "../rows.js";
-import { badge, card, empty, fromTop, heading, paged, tabs, time } from "../widgets.js";
-import { dueRow } from "./overview.js";
+import {
+  badge,
+  card,
+  empty,
+  group,
+  heading,
+  headline,
+  pagedFromTop,
+  tabs,
+  time,
+} from "../widgets.js";
+import { overdueGroup } from "./overview.js";
 
 const STATUSES = {
   "": "All",
@@ -29,11 +39,7 @@ export function experiments() {
         "experiment",
       );
   const list = () =>
-    paged(
-      fromTop((count) => call("experiments", { status, count })),
-      recordRow,
-      nothing,
-    );
+    pagedFromTop((count) => call("experiments", { status, count }), recordRow, nothing);
   return [
     heading(
       "Experiments",
@@ -51,30 +57,13 @@ export function experiments() {
 }
 
 async function queue() {
-  const [overdue, drafts] = await Promise.all([
-    paged(
-      fromTop((count) => call("experiments", { overdue: true, count })),
-      dueRow,
-      null,
-      { name: "overdue", size: QUEUED },
-    ),
-    paged(
-      fromTop((limit) => call("experiment_drafts", { limit })),
-      draftRow,
-      null,
-      { name: "drafts", size: QUEUED },
-    ),
+  const drafts = (limit) => call("experiment_drafts", { limit });
+  const groups = await Promise.all([
+    overdueGroup("Overdue", QUEUED),
+    group("Runs that look like experiments", "drafts", QUEUED, drafts, draftRow),
   ]);
-  if (!overdue && !drafts)
-    return empty(
-      "Nothing to review",
-      "Overdue experiments come here, and runs that look like tests.",
-      "check",
-    );
-  return [
-    overdue && [h("h3", "Overdue"), overdue],
-    drafts && [h("h3", "Runs that look like experiments"), drafts],
-  ];
+  const advice = "Overdue experiments come here, and runs that look like tests.";
+  return groups.some(Boolean) ? groups : empty("Nothing to review", advice, "check");
 }
 
 function draftRow(draft) {
@@ -105,13 +94,10 @@ async function calibration() {
     look: group.weak ? "warn" : "info",
     said: [h("b", fixed(group.accuracy, 1)), ` from ${group.scored}`],
   });
+  const meaning = `out of 10: the mean accuracy of ${counted(overall.scored, "prediction")}`;
   return h(
     ".padded",
-    h(
-      "p.figure",
-      h("strong", fixed(overall.accuracy, 1)),
-      h("span.muted", `out of 10: the mean accuracy of ${counted(overall.scored, "prediction")}`),
-    ),
+    headline(fixed(overall.accuracy, 1), meaning),
     bars(categories.filter((group) => group.scored).map(bar), 10),
   );
 }

@@ -3,8 +3,8 @@ import { call } from "../api.js";
 import { h } from "../dom.js";
 import { region } from "../loading.js";
 import { projectOf, recordRow, tally, warning } from "../rows.js";
-import { diff, empty, fromTop, heading, paged, tabs, time } from "../widgets.js";
-import { costRow } from "./overview.js";
+import { diff, empty, heading, paged, pagedFromTop, tabs, time } from "../widgets.js";
+import { costRow, NO_ERRORS } from "./overview.js";
 import { queryBox } from "./query.js";
 
 const STATUSES = {
@@ -25,7 +25,7 @@ const NOTHING = {
     "No retired fixes",
     "A fix is retired when it stops working, or is marked wrong twice.",
   ],
-  costly: ["No errors on record", "They are taken from the failed steps of runs."],
+  costly: NO_ERRORS,
 };
 
 export function fixes() {
@@ -51,21 +51,13 @@ function forError(error) {
     "Only the same error counts. Search finds ones that are merely like it.",
     "fix",
   );
-  return paged(
-    fromTop((limit) => call("fixes", { error, limit, dead_ends: true })),
-    fixRow,
-    nothing,
-  );
+  return pagedFromTop((limit) => call("fixes", { error, limit, dead_ends: true }), fixRow, nothing);
 }
 
 function listed(status) {
   const nothing = empty(...(NOTHING[status] ?? NOTHING.verified), "fix");
   if (status === "costly")
-    return paged(
-      fromTop((limit) => call("costly_errors", { limit })),
-      costRow,
-      nothing,
-    );
+    return pagedFromTop((limit) => call("costly_errors", { limit }), costRow, nothing);
   return paged(
     async (limit, offset) =>
       harmlessFirst(await call("list", { kind: "fix", status, limit, offset }), limit - 1),

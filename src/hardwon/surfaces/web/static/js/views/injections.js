@@ -1,11 +1,22 @@
 import { param, recordLink } from "../address.js";
-import { call } from "../api.js";
+import { call, pagesOf } from "../api.js";
 import { bars, outcomeBar } from "../charts.js";
 import { h } from "../dom.js";
 import { counted, number, sum } from "../format.js";
 import { region } from "../loading.js";
 import { EVENTS, injectionRow, row, utility } from "../rows.js";
-import { AGES, card, empty, filter, heading, paged } from "../widgets.js";
+import {
+  AGES,
+  card,
+  empty,
+  filter,
+  heading,
+  headline,
+  muted,
+  paddedCard,
+  paged,
+  rowList,
+} from "../widgets.js";
 
 export function injections() {
   const since = param("since");
@@ -25,13 +36,7 @@ export function injections() {
     region(() => totals(since)),
     card(
       "Latest",
-      region(() =>
-        paged(
-          (limit, offset) => call("injections", { since, limit, offset }),
-          injectionRow,
-          nothing,
-        ),
-      ),
+      region(() => paged(pagesOf("injections", { since }), injectionRow, nothing)),
     ),
   ];
 }
@@ -50,39 +55,30 @@ async function totals(since) {
     value: cost.tokens,
     said: [h("b", number(cost.tokens)), ` in ${number(cost.count)}`],
   }));
+  const mean = number(Math.round(tokens / count));
   const runs = sum(Object.values(outcomes));
   const mention = (one) =>
     row({
       glyph: one.kind,
       title: one.title,
       href: recordLink(one.id),
-      side: h("span.muted", `${number(one.times)}× · `, utility(one)),
+      side: muted(`${number(one.times)}× · `, utility(one)),
     });
   return h(
     ".halves",
     h(
       ".stack",
-      card(
+      paddedCard(
         "Cost",
-        h(
-          ".padded",
-          h(
-            "p.figure",
-            h("strong", number(tokens)),
-            h(
-              "span.muted",
-              `tokens in ${counted(count, "injection")}, ${number(Math.round(tokens / count))} on average`,
-            ),
-          ),
-          bars(costs, Math.max(...costs.map(({ value }) => value))),
-        ),
+        headline(number(tokens), `tokens in ${counted(count, "injection")}, ${mean} on average`),
+        bars(costs, Math.max(...costs.map(({ value }) => value))),
       ),
       card(
         "How the briefed runs ended",
         runs ? h(".padded", outcomeBar(outcomes)) : empty("None has ended yet"),
-        h("span.muted", counted(runs, "run")),
+        muted(counted(runs, "run")),
       ),
     ),
-    card("Shown most often", h("ul.rows.compact", mostShown.map(mention))),
+    card("Shown most often", rowList(mostShown, mention, "compact")),
   );
 }

@@ -11,16 +11,19 @@ import {
   badge,
   card,
   empty,
-  fromTop,
+  emptyCard,
+  group,
   heading,
-  paged,
+  paddedCard,
   prose,
+  rowList,
   tabs,
   tile,
   time,
 } from "../widgets.js";
 
 const SHOWN = 5;
+export const NO_ERRORS = ["No errors on record", "They are taken from the failed steps of runs."];
 const PERIODS = { day: "Days", week: "Weeks", month: "Months" };
 
 export function overview() {
@@ -61,11 +64,11 @@ export function costRow(cost) {
 async function figures() {
   const { records, kinds, outcomes, fixes, injections } = await call("stats");
   if (!records && server.projects.length)
-    return h(".card", empty("No runs or notes here", "The project menu has the rest.", "run"));
+    return emptyCard("No runs or notes here", "The project menu has the rest.", "run");
   if (!records) {
     const advice =
       "Run `hardwon ingest` to read your agents' history, and `hardwon install` to have new sessions remembered and briefed.";
-    return h(".card", empty("Nothing is remembered here yet", advice, "run"));
+    return emptyCard("Nothing is remembered here yet", advice, "run");
   }
   const known = sum(Object.values(outcomes)) - outcomes.unknown;
   return h(
@@ -93,24 +96,11 @@ async function figures() {
 }
 
 async function attention() {
-  const group = (title, name, fetch, draw) =>
-    paged(fromTop(fetch), draw, null, { name, size: SHOWN }).then(
-      (list) => list && [h("h3", title), list],
-    );
+  const unknown = (limit) => call("claims", { status: "unknown", limit });
   const groups = await Promise.all([
-    group("Open tasks", "tasks", openTasks, taskRow),
-    group(
-      "Actions of unknown outcome",
-      "actions",
-      (limit) => call("claims", { status: "unknown", limit }),
-      claimRow,
-    ),
-    group(
-      "Overdue experiments",
-      "overdue",
-      (count) => call("experiments", { overdue: true, count }),
-      dueRow,
-    ),
+    group("Open tasks", "tasks", SHOWN, openTasks, taskRow),
+    group("Actions of unknown outcome", "actions", SHOWN, unknown, claimRow),
+    overdueGroup("Overdue experiments", SHOWN),
   ]);
   return groups.some(Boolean)
     ? groups
@@ -152,7 +142,12 @@ function claimRow(claim) {
   });
 }
 
-export function dueRow(experiment) {
+export function overdueGroup(title, size) {
+  const fetch = (count) => call("experiments", { overdue: true, count });
+  return group(title, "overdue", size, fetch, dueRow);
+}
+
+function dueRow(experiment) {
   const facts = [
     experiment.key,
     h("span", "due ", time(deadline(experiment))),
@@ -163,18 +158,13 @@ export function dueRow(experiment) {
 
 async function costly() {
   const costs = await call("costly_errors", { limit: SHOWN });
-  if (!costs.length)
-    return empty("No errors on record", "They are taken from the failed steps of runs.", "fix");
-  return h("ul.rows", costs.map(costRow));
+  if (!costs.length) return empty(...NO_ERRORS, "fix");
+  return rowList(costs, costRow);
 }
 
 async function outcomes() {
   const days = await call("outcomes");
   if (!days.length) return null;
   const per = Object.hasOwn(PERIODS, param("per")) ? param("per") : fittingPeriod(days);
-  return card(
-    "Outcomes over time",
-    h(".padded", outcomeColumns(days, per)),
-    tabs("per", PERIODS, per),
-  );
+  return paddedCard("Outcomes over time", outcomeColumns(days, per), tabs("per", PERIODS, per));
 }

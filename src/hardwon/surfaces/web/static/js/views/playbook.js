@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { counted } from "../format.js";
 import { region } from "../loading.js";
 import { row, wrongBadge } from "../rows.js";
-import { card, empty, heading, prose } from "../widgets.js";
+import { card, emptyCard, heading, prose } from "../widgets.js";
 import { singleProject } from "./single.js";
 
 const KINDS = {
@@ -36,7 +36,7 @@ export function playbook() {
 function nothing() {
   const advice =
     "A check, a trap or a wish comes here once it has come up in several sessions, unless AGENTS.md says it already. `hardwon ingest` reads the sessions that you have.";
-  return h(".card", empty("No lines yet", advice, "playbook"));
+  return emptyCard("No lines yet", advice, "playbook");
 }
 
 function section(title, lines, tools) {

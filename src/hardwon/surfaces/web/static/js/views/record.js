@@ -5,7 +5,7 @@ import { editNote, pin } from "../actions/notes.js";
 import { forget, rate, undoFeedback } from "../actions/records.js";
 import { correct, finish, undoCorrections } from "../actions/runs.js";
 import { beside, link, recordLink } from "../address.js";
-import { call, EVERY_PROJECT, project } from "../api.js";
+import { call, EVERY_PROJECT, findRecord, pagesOf, project } from "../api.js";
 import { utilityCurve } from "../charts.js";
 import { h } from "../dom.js";
 import {
@@ -45,11 +45,15 @@ import {
   code,
   diff,
   empty,
+  emptyCard,
   facts,
-  fromTop,
+  muted,
+  paddedCard,
   paged,
   paragraph,
   prose,
+  sideList,
+  stackedFacts,
   tone,
 } from "../widgets.js";
 import { setbackRow, SHORT_RUN, timeline } from "./timeline.js";
@@ -62,20 +66,11 @@ const KINDS = { run, fix, experiment, note, journal: (line) => ({ content: text(
 export function record() {
   return region(async () => {
     const id = decodeURIComponent(location.pathname.split("/")[2] ?? "");
-    let found;
-    try {
-      found = await call("get", { id_or_key: id });
-    } catch (error) {
-      if (error.code !== "not_found") throw error;
-      const nothing = empty(
-        "There is no such record",
-        "It may have been forgotten, or be in another store.",
-        "search",
-      );
-      nothing.append(h("a", { href: link("/search") }, "Search the memory"));
-      return h(".card", nothing);
-    }
-    return page(found, await KINDS[found.kind](found));
+    const found = await findRecord(id);
+    if (found) return page(found, await KINDS[found.kind](found));
+    const advice = "It may have been forgotten, or be in another store.";
+    const onward = h("a", { href: link("/search") }, "Search the memory");
+    return emptyCard("There is no such record", advice, "search", onward);
   });
 }
 
@@ -110,18 +105,15 @@ function page(found, { content, tools, about, badges }) {
       ),
       h(
         ".stack",
-        card(
+        paddedCard(
           "Details",
-          h(
-            ".padded",
-            facts({
-              Created: instant(found.created),
-              Project: found.project ?? "global",
-              Agent: found.agent,
-              ...about,
-              Id: h("code", found.id),
-            }),
-          ),
+          facts({
+            Created: instant(found.created),
+            Project: found.project ?? "global",
+            Agent: found.agent,
+            ...about,
+            Id: h("code", found.id),
+          }),
         ),
         isRated &&
           card(
@@ -129,7 +121,7 @@ function page(found, { content, tools, about, badges }) {
             region(() => rewards(found)),
             h("b", `q ${score(found.q)}`),
           ),
-        Object.keys(metadata).length > 0 && card("Metadata", h(".padded", json(metadata))),
+        Object.keys(metadata).length > 0 && paddedCard("Metadata", json(metadata)),
       ),
     ),
   ];
@@ -180,10 +172,10 @@ async function corrections(found) {
   const shown = [...names].sort((a, b) => (b === "outcome") - (a === "outcome"));
   const was = (name) =>
     name === "outcome" ? badge(before[name]) : said(String(before[name] ?? ""));
-  const entries = shown.map((name) => [labelOf(name), was(name) || h("span.muted", "None")]);
-  return card(
+  const entries = shown.map((name) => [labelOf(name), was(name) || muted("None")]);
+  return paddedCard(
     "Before it was corrected",
-    h(".padded", facts(Object.fromEntries(entries))),
+    facts(Object.fromEntries(entries)),
     undoCorrections(found),
   );
 }
@@ -240,29 +232,19 @@ async function run(found) {
             h("small.muted", "Stated by a person or program, not derived from the steps."),
         ),
       correctedFields(found).length > 0 && (await corrections(found)),
-      Object.values(story).some(Boolean) && h(".card.padded", facts(story, "stacked")),
+      Object.values(story).some(Boolean) && h(".card.padded", stackedFacts(story)),
       injections("Briefed with", { run: found.id }, "briefed"),
       setbacks.length > 0 &&
         found.steps.length > SHORT_RUN &&
-        card(
-          "Errors met",
-          await paged(
-            fromTop(() => setbacks),
-            setbackRow,
-            null,
-            { name: "errors", size: LISTED },
-          ),
-        ),
+        card("Errors met", await sideList("errors", LISTED, () => setbacks, setbackRow)),
       found.steps.length > 0 &&
         card(
           "Timeline",
           timeline(found.steps, setbacks),
-          h("span.muted", counted(found.steps.length, "step")),
+          muted(counted(found.steps.length, "step")),
         ),
-      Object.values(words).some(Boolean) &&
-        card("Conversation", h(".padded", facts(words, "stacked"))),
-      found.files.length > 0 &&
-        card("Files changed", h(".padded", abridged(found.files.join("\n"), code))),
+      Object.values(words).some(Boolean) && paddedCard("Conversation", stackedFacts(words)),
+      found.files.length > 0 && paddedCard("Files changed", abridged(found.files.join("\n"), code)),
     ],
   };
 }
@@ -285,16 +267,13 @@ function fix(found) {
       h(
         ".card.padded",
         warning(found),
-        facts(
-          {
-            Error: found.error.length > TITLE_CHARS && code(found.error),
-            "The step that failed": found.action && code(found.action),
-            [remedy]: found.remedy && diff(found.remedy),
-            "The step that then passed": found.proof && code(found.proof),
-            Files: found.files.length > 0 && code(found.files.join("\n")),
-          },
-          "stacked",
-        ),
+        stackedFacts({
+          Error: found.error.length > TITLE_CHARS && code(found.error),
+          "The step that failed": found.action && code(found.action),
+          [remedy]: found.remedy && diff(found.remedy),
+          "The step that then passed": found.proof && code(found.proof),
+          Files: found.files.length > 0 && code(found.files.join("\n")),
+        }),
       ),
       linked(proofs, found.runs, (one) => ({ href: recordLink(one.id, { fix: found.id }) })),
     ],
@@ -315,16 +294,13 @@ function experiment(found) {
     content: [
       h(
         ".card.padded",
-        facts(
-          {
-            Hypothesis: said(found.hypothesis),
-            Action: said(found.action),
-            Result: said(found.result),
-            Principle: said(found.principle),
-            Notes: said(found.details),
-          },
-          "stacked",
-        ),
+        stackedFacts({
+          Hypothesis: said(found.hypothesis),
+          Action: said(found.action),
+          Result: said(found.result),
+          Principle: said(found.principle),
+          Notes: said(found.details),
+        }),
       ),
       linked("Runs", found.evidence),
     ],
@@ -335,13 +311,7 @@ async function note(found) {
   const versions = found.key
     ? (await call("history", { id_or_key: found.id })).filter(({ id }) => id !== found.id)
     : [];
-  const others = () =>
-    paged(
-      fromTop(() => versions),
-      recordRow,
-      null,
-      { name: "versions", size: LISTED },
-    );
+  const others = () => sideList("versions", LISTED, () => versions, recordRow);
   return {
     tools: found.status !== "superseded" && [editNote(found), pin(found)],
     about: { Role: roleOf(found) },
@@ -392,7 +362,7 @@ function linked(title, ids, overrides) {
 function injections(title, only, name) {
   return region(async () => {
     const list = await paged(
-      (limit, offset) => call("injections", { ...only, limit, offset }),
+      pagesOf("injections", only),
       (one) => injectionRow(one, "run" in only),
       null,
       { name, size: LISTED },
@@ -416,7 +386,7 @@ async function rewards(found) {
     latest &&
       h(
         ".feedback",
-        h("span.muted", `Latest feedback: ${score(latest.reward)}, ${when(latest.at)}`),
+        muted(`Latest feedback: ${score(latest.reward)}, ${when(latest.at)}`),
         undoFeedback(found),
       ),
   );

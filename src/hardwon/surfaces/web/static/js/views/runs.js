@@ -1,5 +1,5 @@
 import { param } from "../address.js";
-import { call } from "../api.js";
+import { pagesOf } from "../api.js";
 import { h } from "../dom.js";
 import { region } from "../loading.js";
 import { recordRow } from "../rows.js";
@@ -33,9 +33,7 @@ export function runs() {
     h(".filters", tabs("show", SHOWN), filter("since", "Age", AGES)),
     h(
       ".card",
-      region(() =>
-        paged((limit, offset) => call("list", { ...only, limit, offset }), recordRow, nothing),
-      ),
+      region(() => paged(pagesOf("list", only), recordRow, nothing)),
     ),
   ];
 }

@@ -1,11 +1,11 @@
 import { NOTE_TYPES } from "../actions/notes.js";
 import { amend, changed, link, param } from "../address.js";
-import { call, EVERY_PROJECT, project } from "../api.js";
+import { call, EVERY_PROJECT, pagesOf, project } from "../api.js";
 import { h } from "../dom.js";
 import { capital, headed, oneLine, score } from "../format.js";
 import { region } from "../loading.js";
 import { projectOf, recordRow, rowsFor, snippet, titleOf, utility } from "../rows.js";
-import { AGES, empty, filter, fromTop, heading, paged, tabs, time } from "../widgets.js";
+import { AGES, empty, filter, heading, paged, pagedFromTop, tabs, time } from "../widgets.js";
 import { queryBox } from "./query.js";
 
 const KINDS = {
@@ -101,21 +101,12 @@ async function find(query) {
           "Run `hardwon ingest` to read your agents' history.",
           "search",
         );
-    return paged((limit, offset) => call("list", { ...only, limit, offset }), recordRow, nothing);
+    return paged(pagesOf("list", only), recordRow, nothing);
   }
-  const nothing = empty(
-    "Nothing matches",
-    `Try other words${isFiltered ? ", or fewer filters" : ""}.`,
-    "search",
-  );
-  if (project() !== EVERY_PROJECT)
-    nothing.append(
-      h(
-        "a",
-        { href: link("/search", { q: query, project: EVERY_PROJECT }) },
-        "Search all projects",
-      ),
-    );
+  const advice = `Try other words${isFiltered ? ", or fewer filters" : ""}.`;
+  const href = link("/search", { q: query, project: EVERY_PROJECT });
+  const onward = project() !== EVERY_PROJECT && h("a", { href }, "Search all projects");
+  const nothing = empty("Nothing matches", advice, "search", onward);
   const isLiteral = param("as") === "typed" || COMMAND.test(query);
   const ask = (text, limit) =>
     call("search", { ...only, query: text, limit, operators: !isLiteral && OPERATOR.test(text) });
@@ -131,7 +122,7 @@ async function find(query) {
     const longer = isWhole ? [] : await ask(`${query}*`, limit);
     return longer.length ? longer : hits;
   };
-  const list = await paged(fromTop(fetch), (hit) => hitRow(hit, query), null);
+  const list = await pagedFromTop(fetch, (hit) => hitRow(hit, query), null);
   // An id means the same in every project, and under every filter.
   const named = !list && ID.test(query) ? await rowsFor([query.toLowerCase()]) : [];
   return [reading(query), list ?? (named.length > 0 ? h("ul.rows", named) : nothing)];

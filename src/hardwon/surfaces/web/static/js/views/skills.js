@@ -46,9 +46,8 @@ async function whyNoSkills() {
       ? `Here ${runs}.`
       : `Here ${runs}, but no procedure stands: coding tasks seldom repeat step for step.`;
   const advice = `${rule} ${here} To write one yourself: \`hardwon write --type skill\`.`;
-  const nothing = empty("No skills yet", advice, "skill");
-  nothing.append(h("a", { href: link("/playbook") }, "See what these runs teach in the playbook"));
-  return nothing;
+  const onward = h("a", { href: link("/playbook") }, "See what these runs teach in the playbook");
+  return empty("No skills yet", advice, "skill", onward);
 }
 
 async function withRewards(only) {

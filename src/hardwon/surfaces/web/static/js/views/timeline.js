@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { counted, oneLine } from "../format.js";
 import { icon } from "../icons.js";
 import { row, warning, wrongBadge } from "../rows.js";
-import { abridged, badge, button, code, diff } from "../widgets.js";
+import { abridged, badge, button, code, diff, muted } from "../widgets.js";
 
 /** A run of up to this many steps is taken in at a glance. */
 export const SHORT_RUN = 12;
@@ -120,7 +120,7 @@ function fold(positions, steps, draw) {
     "li.fold",
     h("span.mark", icon("more")),
     button(`Show ${counted(positions.length, "step")}`, unfold, { look: "link" }),
-    h("span.muted", kinds),
+    muted(kinds),
   );
   return item;
 }
