@@ -1,7 +1,7 @@
 // Parts of a view load on their own, so that a slow one holds up no other.
 
 import { h, replace } from "./dom.js";
-import { problem } from "./widgets.js";
+import { card, problem } from "./widgets.js";
 
 const TYPING_PAUSE_MS = 120;
 const pending = new WeakMap();
@@ -26,6 +26,11 @@ export function region(load) {
   element.reload = () => start(TYPING_PAUSE_MS);
   start(0);
   return element;
+}
+
+/** A card whose content is a region. */
+export function loadingCard(title, load, aside) {
+  return card(title, region(load), aside);
 }
 
 /** Wait until every region in `root` is filled, with those that they bring. */

@@ -3,9 +3,9 @@ import { recordLink } from "../address.js";
 import { call, pagesOf } from "../api.js";
 import { h } from "../dom.js";
 import { capital, oneLine } from "../format.js";
-import { region } from "../loading.js";
+import { loadingCard } from "../loading.js";
 import { isStruck, recordRow, row, snippet } from "../rows.js";
-import { badge, card, empty, heading, paged, pagedFromTop, prose } from "../widgets.js";
+import { badge, empty, heading, paged, pagedFromTop, prose } from "../widgets.js";
 import { singleProject } from "./single.js";
 
 const LINKS_SHOWN = 10;
@@ -45,8 +45,8 @@ export function curation() {
       newNote(project),
     ),
     remark,
-    card("Proposals", region(proposals)),
-    card("Pinned notes", region(pinned)),
+    loadingCard("Proposals", proposals),
+    loadingCard("Pinned notes", pinned),
   ];
 }
 

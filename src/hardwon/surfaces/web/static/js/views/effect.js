@@ -20,6 +20,7 @@ import {
   tone,
 } from "../widgets.js";
 
+const COLUMNS = ["Measure", "With hardwon", "Held out", "Difference (95% interval)", "", ""];
 const KINDS = {
   check: { glyph: "check" },
   trap: { glyph: "alert", met: "met anyway" },
@@ -52,33 +53,15 @@ export function effect() {
 }
 
 function trial({ with_hardwon: told, held_out: held, measures }) {
-  const heads = ["Measure", "With hardwon", "Held out", "Difference (95% interval)", "", ""];
-  const plain = (label, of) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, label),
-      h("td", of(told)),
-      h("td", of(held)),
-      h("td", { colspan: 3 }),
-    );
-  const table = h(
-    "table.comparison",
-    h(
-      "thead",
-      h(
-        "tr",
-        heads.map((head) => (head ? h("th", { scope: "col" }, head) : h("td"))),
-      ),
-    ),
-    h(
-      "tbody",
-      plain("Sessions", (arm) => number(arm.sessions)),
-      measures.map(measureRow),
-      plain("hardwon's own tokens per run", (arm) =>
-        arm.runs ? number(Math.round(arm.tokens_sent / arm.runs)) : "–",
-      ),
-    ),
-  );
+  const heads = COLUMNS.map((head) => (head ? h("th", { scope: "col" }, head) : h("td")));
+  const plain = (label, of) => tableRow(label, of(told), of(held));
+  const ownTokens = (arm) => (arm.runs ? number(Math.round(arm.tokens_sent / arm.runs)) : "–");
+  const rows = [
+    plain("Sessions", (arm) => number(arm.sessions)),
+    measures.map(measureRow),
+    plain("hardwon's own tokens per run", ownTokens),
+  ];
+  const table = h("table.comparison", h("thead", h("tr", heads)), h("tbody", rows));
   const outcomes = (title, arm) =>
     paddedCard(title, outcomeBar(arm.outcomes), muted(counted(arm.runs, "run")));
   return [
@@ -92,25 +75,26 @@ function measureRow(measure) {
   const level = (value) => (value === null ? "–" : isShare ? percent(value, 1) : figure(value));
   const change = (value) => figure(isShare ? Number(fixed(100 * value, 0)) : value, "exceptZero");
   const hasInterval = measure.low !== null;
-  return h(
-    "tr",
-    h("th", { scope: "row" }, capital(measure.label)),
-    h("td", level(measure.with_hardwon)),
-    h("td", level(measure.held_out)),
-    h(
-      "td",
-      hasInterval && [
-        change(measure.difference) + (isShare ? " points" : ""),
-        muted(` (${change(measure.low)} to ${change(measure.high)})`),
-      ],
-    ),
-    h("td", hasInterval && interval(measure)),
-    h(
-      "td",
+  return tableRow(
+    capital(measure.label),
+    level(measure.with_hardwon),
+    level(measure.held_out),
+    hasInterval && [
+      change(measure.difference) + (isShare ? " points" : ""),
+      muted(` (${change(measure.low)} to ${change(measure.high)})`),
+    ],
+    hasInterval && interval(measure),
+    [
       badge(measure.verdict),
       measure.more_needed && muted(` needs about ${number(measure.more_needed)} more`),
-    ),
+    ],
   );
+}
+
+/** A row of the trial's table. Cells that are not given stay empty. */
+function tableRow(label, ...cells) {
+  const filled = COLUMNS.slice(1).map((_, at) => h("td", cells[at]));
+  return h("tr", h("th", { scope: "row" }, label), filled);
 }
 
 function figure(value, signDisplay = "auto") {

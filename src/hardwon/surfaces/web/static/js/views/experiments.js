@@ -4,19 +4,9 @@ import { call } from "../api.js";
 import { bars } from "../charts.js";
 import { h } from "../dom.js";
 import { capital, counted, fixed } from "../format.js";
-import { region } from "../loading.js";
+import { loadingCard, region } from "../loading.js";
 import { projectOf, recordRow, row } from "../rows.js";
-import {
-  badge,
-  card,
-  empty,
-  group,
-  heading,
-  headline,
-  pagedFromTop,
-  tabs,
-  time,
-} from "../widgets.js";
+import { badge, empty, group, heading, headline, pagedFromTop, tabs, time } from "../widgets.js";
 import { overdueGroup } from "./overview.js";
 
 const STATUSES = {
@@ -48,8 +38,8 @@ export function experiments() {
     ),
     h(
       ".halves",
-      card("Review queue", region(queue)),
-      card("Calibration by category", region(calibration)),
+      loadingCard("Review queue", queue),
+      loadingCard("Calibration by category", calibration),
     ),
     h(".filters", tabs("status", STATUSES)),
     h(".card", region(list)),

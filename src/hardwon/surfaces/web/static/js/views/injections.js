@@ -3,7 +3,7 @@ import { call, pagesOf } from "../api.js";
 import { bars, outcomeBar } from "../charts.js";
 import { h } from "../dom.js";
 import { counted, number, sum } from "../format.js";
-import { region } from "../loading.js";
+import { loadingCard, region } from "../loading.js";
 import { EVENTS, injectionRow, row, utility } from "../rows.js";
 import {
   AGES,
@@ -34,10 +34,7 @@ export function injections() {
       filter("since", "Age", AGES),
     ),
     region(() => totals(since)),
-    card(
-      "Latest",
-      region(() => paged(pagesOf("injections", { since }), injectionRow, nothing)),
-    ),
+    loadingCard("Latest", () => paged(pagesOf("injections", { since }), injectionRow, nothing)),
   ];
 }
 

@@ -5,11 +5,10 @@ import { call, server } from "../api.js";
 import { fittingPeriod, outcomeColumns } from "../charts.js";
 import { h } from "../dom.js";
 import { counted, headed, number, oneLine, percent, sum } from "../format.js";
-import { region } from "../loading.js";
+import { loadingCard, region } from "../loading.js";
 import { deadline, projectOf, recordRow, row, snippet, stateBadge } from "../rows.js";
 import {
   badge,
-  card,
   empty,
   emptyCard,
   group,
@@ -32,10 +31,10 @@ export function overview() {
     region(figures),
     h(
       ".halves",
-      card("Needs attention", region(attention)),
-      card(
+      loadingCard("Needs attention", attention),
+      loadingCard(
         "Errors that cost the most",
-        region(costly),
+        costly,
         h("a", { href: link("/fixes", { status: "costly" }) }, "See all"),
       ),
     ),

@@ -22,7 +22,7 @@ import {
 } from "../format.js";
 import { labelOf } from "../forms.js";
 import { icon } from "../icons.js";
-import { region } from "../loading.js";
+import { loadingCard, region } from "../loading.js";
 import { isChosen, projectLabel } from "../projects.js";
 import {
   deadline,
@@ -115,12 +115,7 @@ function page(found, { content, tools, about, badges }) {
             Id: h("code", found.id),
           }),
         ),
-        isRated &&
-          card(
-            "Utility",
-            region(() => rewards(found)),
-            h("b", `q ${score(found.q)}`),
-          ),
+        isRated && loadingCard("Utility", () => rewards(found), h("b", `q ${score(found.q)}`)),
         Object.keys(metadata).length > 0 && paddedCard("Metadata", json(metadata)),
       ),
     ),
@@ -324,7 +319,7 @@ async function note(found) {
         ),
       text(found),
       linked(isDerived(found) ? "Source runs" : "Evidence", found.evidence),
-      versions.length > 0 && card("Other versions", region(others)),
+      versions.length > 0 && loadingCard("Other versions", others),
     ],
   };
 }
@@ -347,14 +342,11 @@ function linked(title, ids, overrides) {
   const fetch = (limit, offset) => rowsFor(ids.slice(offset, offset + limit), overrides);
   return (
     ids.length > 0 &&
-    card(
-      title,
-      region(() =>
-        paged(fetch, (row) => row, empty("They have been forgotten"), {
-          name: "linked",
-          size: LISTED,
-        }),
-      ),
+    loadingCard(title, () =>
+      paged(fetch, (row) => row, empty("They have been forgotten"), {
+        name: "linked",
+        size: LISTED,
+      }),
     )
   );
 }
