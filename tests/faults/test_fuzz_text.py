@@ -22,9 +22,9 @@ from hardwon.store.location import locate
 from hardwon.store.postgres.url import Address
 from hardwon.surfaces.hooks import parse, responses
 from hardwon.surfaces.hooks.deadline import Watch
-from hardwon.surfaces.installer import jsonc, wiring
+from hardwon.surfaces.installer import wiring
 from hardwon.surfaces.installer.diagnosis import diagnose
-from hardwon.text import markers, secret_shapes, secrets, terms
+from hardwon.text import jsonc, markers, secret_shapes, secrets, terms
 from hardwon.toolchains import commands, failures, signatures, verdicts
 
 COMMANDS = [

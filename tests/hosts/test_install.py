@@ -9,8 +9,9 @@ import needs
 import pytest
 
 from hardwon.store.location import data_folder
-from hardwon.surfaces.installer import jsonc, launch, settings_file, wiring
+from hardwon.surfaces.installer import launch, settings_file, wiring
 from hardwon.surfaces.installer.diagnosis import diagnose
+from hardwon.text import jsonc
 from hardwon.upkeep.doctor import Finding
 
 THEIRS = {"type": "command", "command": "notify-send 'hardwon hook done'"}

@@ -8,8 +8,9 @@ import needs
 import pytest
 
 from hardwon import hosts
-from hardwon.surfaces.installer import jsonc, launch, plugin_files, wiring
+from hardwon.surfaces.installer import launch, plugin_files, wiring
 from hardwon.surfaces.installer.diagnosis import diagnose
+from hardwon.text import jsonc
 
 PLUGINS = {
     "openclaw": ".openclaw/hardwon-plugin/index.js",

@@ -20,7 +20,7 @@ from hardwon.store.queries.choices import CHOICES
 from hardwon.store.queries.curation import REJECTIONS
 from hardwon.store.queries.injections import INJECTIONS
 from hardwon.store.queries.projects import NAMES, every_name
-from hardwon.store.queries.records import RECORDS, TOMBSTONES
+from hardwon.store.queries.records import RECORDS, TOMBSTONES, from_row
 from hardwon.store.queries.sent import SENT
 from hardwon.store.queries.sent import restore as restore_sent
 from hardwon.store.queries.sessions import ARMS
@@ -147,7 +147,7 @@ class Merger:
         self.changes.forgotten += len(rows) - len(wanted)
         # Format 1 sent an edited skill or playbook line as a record.
         lessons = {
-            r["id"]: r for r in wanted if r["kind"] == "note" and pipeline.is_derived(_to_record(r))
+            r["id"]: r for r in wanted if r["kind"] == "note" and pipeline.is_derived(from_row(r))
         }
         theirs = {row["id"]: _recounted(row) for row in wanted if row["id"] not in lessons}
         to_store, changed = self._versions_to_store(theirs)
@@ -184,7 +184,7 @@ class Merger:
                 if both is None and stamp_of(row) < held[id]:
                     continue
                 row = both or row
-            elif id in held or (id in removed and _is_removed(_to_record(row), removed[id])):
+            elif id in held or (id in removed and _is_removed(from_row(row), removed[id])):
                 continue
             to_store.append(row)
             # Two machines that read one transcript hold one run under two stamps.
@@ -301,7 +301,3 @@ def _quoted_lines(row: Row) -> list[str]:
     """The ids of the journal lines that a digest quotes. Empty for any other record."""
     mark = row["data"].get("metadata", {}).get(curated.ROLE_KEY)
     return row["data"].get("evidence", []) if (row["kind"], mark) == ("note", "digest") else []
-
-
-def _to_record(row: Row) -> Record:
-    return records.from_row(row | records.UNRATED)

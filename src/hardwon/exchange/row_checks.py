@@ -15,7 +15,7 @@ from hardwon.store.queries import claims
 from hardwon.store.queries.choices import CHOICES
 from hardwon.store.queries.injections import INJECTIONS
 from hardwon.store.queries.projects import NAMES
-from hardwon.store.queries.records import RECORDS, UNRATED, from_row
+from hardwon.store.queries.records import RECORDS, from_row
 from hardwon.store.queries.sent import SENT
 from hardwon.store.queries.steps import STEPS
 from hardwon.store.table import Table
@@ -65,7 +65,7 @@ class Checker:
                 row[name] = scrub_name(limits.check_text(name, value, limits.NAME_CHARS))
         if table is RECORDS or table is CHOICES:
             _check_record(row)
-            if table is CHOICES and not pipeline.is_derived(from_row(row | UNRATED)):
+            if table is CHOICES and not pipeline.is_derived(from_row(row)):
                 raise InvalidInput("a choice must be about a derived note")
         elif table is STEPS:
             _check_type("files", row["files"], list[str] | None)

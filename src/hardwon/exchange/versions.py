@@ -64,7 +64,7 @@ def _joined_run(earlier: Row, later: Row) -> Row | None:
 
 
 def _run_from_row(row: Row) -> Run:
-    run = records.from_row(row | records.UNRATED)
+    run = records.from_row(row)
     assert isinstance(run, Run)
     run.steps = [steps.from_row(step) for step in row["steps"]]
     return run

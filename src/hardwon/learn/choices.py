@@ -133,6 +133,6 @@ def _applied(choice: Row, from_runs: Note | None) -> Note | None:
 
 
 def _note_of_row(row: Row) -> Note:
-    note = records.from_row(row | records.UNRATED)
+    note = records.from_row(row)
     assert isinstance(note, Note)
     return note

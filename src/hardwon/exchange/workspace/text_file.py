@@ -14,18 +14,13 @@ from hardwon.core import clock
 from hardwon.errors import InvalidInput
 from hardwon.exchange.workspace import boilerplate, dates, markdown
 from hardwon.exchange.workspace.markdown import Line, Section
+from hardwon.text import jsonc
 from hardwon.text.decoding import WINDOWS, hand_kept_encoding
 from hardwon.text.shorten import one_line
 
 FILE_BYTES = 64 * 2**20
 
 _JSON_FENCE = re.compile(r"(?m)^```\w*+[ \t\r]*+$")
-_JSON_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
-_NOT_JSON = [
-    re.compile(rf"{_JSON_STRING}|{extra}")
-    for extra in (r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)", r",(?=\s*+[]}])")
-]
-"""Comments, then commas before a closing bracket. Strings are matched so as to be left alone."""
 
 
 class TextFile:
@@ -158,8 +153,4 @@ def _parse_lenient_json(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError:
-        text = _JSON_FENCE.sub("", text)
-        for extra in _NOT_JSON:
-            # Line ends stay, so that an error still names the right line.
-            text = extra.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
-        return json.loads(text)
+        return jsonc.loads(_JSON_FENCE.sub("", text))

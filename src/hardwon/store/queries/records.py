@@ -39,8 +39,8 @@ RECORDS = Table(
 TOMBSTONES = Table("tombstones", ("id", "project"), shared=True)
 NOBODY = ""
 """The `writer` of a derived record. Such a record is not synced, but `choices` about it are."""
-UNRATED: Row = {"q": None, "wrong": 0, "superseded": 0}
-"""The initial values of the columns that each store computes for itself."""
+_UNRATED: Row = {"q": None, "wrong": 0, "superseded": 0}
+"""The initial values of the columns that each store computes, and that exchanged rows lack."""
 
 
 def save(db: Database, records: Iterable[R], *, as_edit: bool = True) -> list[R]:
@@ -98,7 +98,7 @@ def save_rows(db: Database, rows: Sequence[Row]) -> list[Record]:
             # An older version that has lost its key is no longer superseded.
             _set_superseded(db, loose, False)
         rated = rewards.refresh(db, ids)
-        saved = [from_row(row | UNRATED | rated.get(row["id"], {})) for row in stored]
+        saved = [from_row(row | _UNRATED | rated.get(row["id"], {})) for row in stored]
         index.put(db, saved)
         keyed = {row["id"]: row["lineage"] for row in stored if row["lineage"]}
         superseded = _update_superseded(db, lineages | set(keyed.values()), keyed)
@@ -246,6 +246,7 @@ def delete(db: Database, ids: Collection[str]) -> None:
 
 def from_row(row: Row) -> Record:
     """Build a record from its decoded row, or raise `Damaged`."""
+    row = _UNRATED | row
     try:
         kind = KINDS[row["kind"]]
         fields = {name: row[name] for name in _COLUMNS}
@@ -278,7 +279,7 @@ def merge_versions(earlier: Row, later: Row) -> Row | None:
     old, new = earlier["edits"] or {}, later["edits"] or {}
     if (every := field_edits.merged(old, new)) == new:
         return None
-    first, last = from_row(earlier | UNRATED), from_row(later | UNRATED)
+    first, last = from_row(earlier), from_row(later)
     sources = field_edits.winners((first, old), (last, new))
     record = last.replace(**{n: getattr(sources[n], n) for n in last.authored() if n in sources})
     record = record.described() if isinstance(record, Experiment) else record

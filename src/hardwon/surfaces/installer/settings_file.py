@@ -9,7 +9,8 @@ from typing import Any
 
 from hardwon.core import atomic
 from hardwon.errors import Conflict
-from hardwon.surfaces.installer import jsonc, toml
+from hardwon.surfaces.installer import toml
+from hardwon.text import jsonc
 from hardwon.text.decoding import encode_like, encoding_of
 
 Document = jsonc.Document | toml.Document

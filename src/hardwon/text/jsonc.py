@@ -1,4 +1,4 @@
-"""Edit JSON that may hold comments, leaving every other character as the user wrote it."""
+"""Read and edit JSON that may hold comments. An edit leaves every other character as it was."""
 
 import json
 import re
@@ -105,7 +105,7 @@ class Document:
         self._set_text(self.text[:start] + text + self.text[end:])
 
     def _decode(self, text: str) -> Any:
-        return json.loads(_TOKEN.sub(_as_json, text) if self._json5 else text)
+        return loads(text) if self._json5 else json.loads(text)
 
     def _end_of(self, value: int) -> int:
         """The position just after the value that starts at `value`."""
@@ -177,6 +177,11 @@ class Document:
         self._splice(after, after, entry)
         if members:
             self._splice(members[-1].end, members[-1].end, ",")
+
+
+def loads(text: str) -> Any:
+    """`json.loads` that also takes what a `Document` takes with `json5`. Errors keep their line."""
+    return json.loads(_TOKEN.sub(_as_json, _STRING_OR_COMMENT.sub(_blank_comment, text)))
 
 
 def _match_end(pattern: re.Pattern[str], text: str, at: int) -> int:
