@@ -84,9 +84,9 @@ class Merger:
             claims.CLAIMS: self._merge_claims,
             REJECTIONS: lambda rows: REJECTIONS.put(db, self._newer(REJECTIONS, rows)),
             INJECTIONS: lambda rows: shared.restore(db, INJECTIONS, rows),
-            shared.INJECTED: lambda rows: shared.restore(db, shared.INJECTED, rows),
+            shared.INJECTED: lambda rows: shared.restore_injected(db, rows),
             SENT: lambda rows: restore_sent(db, rows),
-            ARMS: lambda rows: shared.restore_arms(db, rows),
+            ARMS: lambda rows: shared.restore(db, ARMS, rows),
         }
         for table, merge in mergers.items():
             for rows in _portions(batch.get(table, ())):

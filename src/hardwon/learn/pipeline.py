@@ -13,8 +13,6 @@ from hardwon.store.database import Database
 from hardwon.store.filters import Filter
 from hardwon.store.queries import attempts, erasure, injections, records, sent, steps
 
-"""How many runs `relearn` holds in memory at once."""
-
 
 def described(run: Run) -> Run:
     """The run with every field that its steps imply, except those that a caller stated."""

@@ -43,18 +43,9 @@ def add(
         held_by: The subagent that got it, if any. None if the host will not keep the text.
     """
     given = {record if isinstance(record, str) else record.id: record for record in records}
+    row = {"project": project, "event": event, "tokens": tokens, "session": session, "run": run}
     with db.transaction():
-        id = injections.add(
-            db,
-            list(given),
-            project=project,
-            event=event,
-            tokens=tokens,
-            session=session,
-            run=run,
-            withheld=withheld,
-            held_by=held_by,
-        )
+        id = injections.add(db, row | {"withheld": int(withheld)}, list(given), held_by)
         if not withheld:
             _keep_text(db, id, given, text, sources)
 

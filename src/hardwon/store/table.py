@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from hardwon.core import clock
 from hardwon.core.light_typing import Any
@@ -88,6 +88,10 @@ class Table:
         """The rows that meet an SQL condition, decoded. An order and a limit may follow it."""
         rows = db.rows(f"SELECT * FROM {self.name} WHERE {condition}", **parameters)
         return [self.decode(row) for row in rows]
+
+    def delete(self, db: Database, column: str, values: Collection[str]) -> None:
+        """Delete the rows in which `column` has one of the `values`."""
+        db.execute(f"DELETE FROM {self.name} WHERE {column} IN :wanted", wanted=values)
 
     def decode(self, row: Row) -> Row:
         """Parse the JSON columns of a row that a query gave, in place."""

@@ -42,7 +42,7 @@ def unlearn(db: Database, removed: Sequence[Record]) -> None:
     gone = {record.id for record in removed}
     runs = [record for record in removed if isinstance(record, Run)]
     with db.transaction():
-        tables.remove_fixes(db, [record.id for record in removed if isinstance(record, Fix)])
+        tables.ATTEMPTS.delete(db, "fix", [fix.id for fix in removed if isinstance(fix, Fix)])
         # An earlier version of a run, stored under the same key, counts again.
         lineages = records.lineages_of(db, [run.id for run in runs])
         restored = {line: id for line, id in tables.versions(db, lineages) if id not in gone}

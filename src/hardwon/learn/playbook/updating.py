@@ -49,7 +49,7 @@ def learn(
     """Replace the sightings of these stored runs, and return the topics to `review`."""
     ids = [run.id for run in runs]
     touched = topics_of(db, runs)
-    tables.remove_runs(db, ids)
+    tables.SIGHTINGS.delete(db, "run", ids)
     rows = [row for run in runs if run.status != "open" for row in _rows(run, seen_in(run))]
     tables.SIGHTINGS.put(db, rows)
     return touched | {row["topic"] for row in rows}

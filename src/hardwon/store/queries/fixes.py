@@ -31,14 +31,9 @@ def remove_runs(db: Database, runs: Collection[str]) -> set[str]:
     """Delete the runs' errors and fix attempts, and return the ids of the fixes affected."""
     touched = set(db.column("SELECT fix FROM fix_attempts WHERE run IN :runs", runs=runs))
     if touched:
-        db.execute("DELETE FROM fix_attempts WHERE run IN :runs", runs=runs)
-    db.execute("DELETE FROM run_errors WHERE run IN :runs", runs=runs)
+        ATTEMPTS.delete(db, "run", runs)
+    ERRORS.delete(db, "run", runs)
     return touched
-
-
-def remove_fixes(db: Database, fixes: Collection[str]) -> None:
-    """Delete every run's attempt at these fixes. The fixes' own records stay."""
-    db.execute("DELETE FROM fix_attempts WHERE fix IN :fixes", fixes=fixes)
 
 
 def clear(db: Database) -> None:
@@ -76,7 +71,7 @@ def latest(db: Database, fix: str, result: str, most: int) -> list[Row]:
 
 def set_signatures(db: Database, signatures: Mapping[str, Iterable[str]]) -> None:
     """Replace the error signatures of saved fixes. `signatures` is keyed by fix id."""
-    db.execute("DELETE FROM fix_signatures WHERE fix IN :fixes", fixes=list(signatures))
+    SIGNATURES.delete(db, "fix", list(signatures))
     rows = [{"signature": s, "fix": fix} for fix, own in signatures.items() for s in own]
     SIGNATURES.put(db, rows)
 

@@ -22,23 +22,10 @@ INJECTIONS = Table(
 )
 
 
-def add(
-    db: Database,
-    records: Sequence[str],
-    *,
-    project: str | None,
-    event: str,
-    tokens: int,
-    session: str | None,
-    run: str | None,
-    withheld: bool,
-    held_by: str | None = "",
-) -> str:
-    """Record that some records were put into an agent's prompt, and return the injection's id."""
-    id = new_id()
-    row = {"id": id, "created": clock.to_ms(clock.now()), "project": project, "event": event}
-    row |= {"tokens": tokens, "session": session, "run": run, "settled": int(run is not None)}
-    row["withheld"] = int(withheld)
+def add(db: Database, row: Row, records: Sequence[str], held_by: str | None) -> str:
+    """Store a row of `INJECTIONS`, dated now, with the records that it showed. Return its id."""
+    id, is_settled = new_id(), row["run"] is not None
+    row = row | {"id": id, "created": clock.to_ms(clock.now()), "settled": int(is_settled)}
     with db.transaction():
         INJECTIONS.put(db, [row])
         if held_by != "":

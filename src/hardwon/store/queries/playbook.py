@@ -30,11 +30,6 @@ def topics_of(db: Database, runs: Collection[str]) -> set[str]:
     return set(db.column("SELECT topic FROM sightings WHERE run IN :runs", runs=runs))
 
 
-def remove_runs(db: Database, runs: Collection[str]) -> None:
-    """Delete the evidence that these runs gave on playbook topics."""
-    db.execute("DELETE FROM sightings WHERE run IN :runs", runs=runs)
-
-
 def clear(db: Database) -> None:
     """Delete all sightings, and the list of which notes are playbook lines."""
     db.execute("DELETE FROM sightings")

@@ -231,7 +231,7 @@ def erase(db: Database, records: Collection[Record]) -> None:
         TOMBSTONES.put(db, numbers.to_retire(records))
         ids = [record.id for record in records]
         db.execute("DELETE FROM choices WHERE id IN :ids", ids=ids)
-        rewards.remove(db, ids)
+        rewards.REWARDS.delete(db, "record", ids)
         delete(db, ids)
 
 
@@ -240,7 +240,7 @@ def delete(db: Database, ids: Collection[str]) -> None:
     with db.transaction():
         lineages = set(lineages_of(db, ids))
         index.remove(db, ids)
-        db.execute("DELETE FROM records WHERE id IN :ids", ids=ids)
+        RECORDS.delete(db, "id", ids)
         _update_superseded(db, lineages)
 
 

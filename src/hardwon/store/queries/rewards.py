@@ -92,11 +92,6 @@ def given_by(db: Database, runs: Collection[str]) -> dict[str, dict[str, float]]
     return found
 
 
-def remove(db: Database, records: Collection[str]) -> None:
-    """Delete all the rewards of these records."""
-    db.execute("DELETE FROM rewards WHERE record IN :records", records=records)
-
-
 def curves(db: Database, records: Collection[str]) -> dict[str, list[Point]]:
     """For each given record that has had rewards, its `q` after each one not withdrawn."""
     return {

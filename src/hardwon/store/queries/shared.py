@@ -186,28 +186,26 @@ def adopt_settings(db: Database, theirs: dict[str, Any]) -> None:
 
 
 def restore(db: Database, table: Table, rows: Sequence[Row]) -> None:
-    """Add the rows of an `ARCHIVED` table that are new, and whose records are in this store."""
-    injections = {row["id" if table is INJECTIONS else "injection"] for row in rows}
+    """Add the rows of an `ARCHIVED` table whose key this store does not have yet."""
+    (key,) = table.key
+    keys = [row[key] for row in rows]
+    held = set(db.column(f"SELECT {key} FROM {table.name} WHERE {key} IN :keys", keys=keys))
+    table.put(db, [row for row in rows if row[key] not in held])
+
+
+def restore_injected(db: Database, rows: Sequence[Row]) -> None:
+    """Add the rows of `INJECTED` whose injection and record are both in this store."""
+    injections = {row["injection"] for row in rows}
     held = set(db.column("SELECT id FROM injections WHERE id IN :ids", ids=injections))
-    if table is INJECTIONS:
-        table.put(db, [row for row in rows if row["id"] not in held])
-    else:
-        present = projects_of(db, {row["record"] for row in rows})
-        table.put(db, [r for r in rows if r["injection"] in held and r["record"] in present])
-
-
-def restore_arms(db: Database, rows: Sequence[Row]) -> None:
-    """Add the arms of those sessions that have none here."""
-    ids = [row["session"] for row in rows]
-    held = set(db.column("SELECT session FROM holdout_arms WHERE session IN :ids", ids=ids))
-    ARMS.put(db, [row for row in rows if row["session"] not in held])
+    present = projects_of(db, {row["record"] for row in rows})
+    INJECTED.put(db, [row for row in rows if row["injection"] in held and row["record"] in present])
 
 
 def erase(db: Database, ids: Collection[str]) -> None:
     """Delete the rewards, claims, choices and sent texts that belong to these forgotten ids."""
-    db.execute("DELETE FROM rewards WHERE record IN :ids", ids=ids)
-    for table in (CLAIMS, CHOICES):
-        db.execute(f"DELETE FROM {table.name} WHERE id IN :ids", ids=ids)
+    REWARDS.delete(db, "record", ids)
+    CLAIMS.delete(db, "id", ids)
+    CHOICES.delete(db, "id", ids)
     sent.erase(db, ids)
 
 
