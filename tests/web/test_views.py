@@ -173,6 +173,7 @@ def test_injections_shows_what_was_sent_until_it_is_forgotten(page, served):
         sent = run.briefing.text
     served.edit(note.id, content="Something else")
     page.visit("injections")
+    expect(page.locator(".card", has_text="Cost").locator(".padded .bars")).to_be_visible()
     latest = page.locator(".card", has_text="Latest")
     latest.get_by_text("The text as it was sent").click()
     expect(latest.locator("pre")).to_be_visible()

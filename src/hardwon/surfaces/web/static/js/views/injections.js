@@ -65,11 +65,10 @@ async function totals(since) {
     ".halves",
     h(
       ".stack",
-      paddedCard(
-        "Cost",
+      paddedCard("Cost", [
         headline(number(tokens), `tokens in ${counted(count, "injection")}, ${mean} on average`),
         bars(costs, Math.max(...costs.map(({ value }) => value))),
-      ),
+      ]),
       card(
         "How the briefed runs ended",
         runs ? h(".padded", outcomeBar(outcomes)) : empty("None has ended yet"),
