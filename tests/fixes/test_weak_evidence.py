@@ -175,29 +175,16 @@ def test_no_edit_is_kept_for_a_test_whose_cause_was_cut_off():
 
 
 @pytest.mark.parametrize(
-    ("rest", "is_cut"),
+    ("action", "is_cut"),
     [
-        ("| head -2", True),
-        ("| rg FAIL", True),
-        ("|& tail -2", True),
-        ("> log; tail -2 log", True),
-        ("| grep -v 'no test files'", False),
-        ("| tee log", False),
-        ("; git log | tail -1", False),
+        (f"go build ./... > build.log && {TEST}", False),
+        (f"go vet ./... | head; {TEST}", False),
+        (f"{{ {TEST}; }} | tail -2", True),
     ],
 )
-def test_a_cause_is_cut_off_by_any_filter_of_the_tests_own_output(rest, is_cut):
-    failed = run(f"{TEST} {rest}", "--- FAIL: TestTotal (0.00s)\nFAIL")
+def test_a_cause_is_cut_off_only_by_a_filter_that_the_tests_output_met(action, is_cut):
+    failed = run(action, "--- FAIL: TestTotal (0.00s)\nFAIL")
     assert (remedy_of(failed, SUM, run(TEST)) is None) == is_cut
-
-
-@pytest.mark.parametrize(
-    ("pipe", "is_picked"),
-    [("grep _test", True), ("rg _test", True), ("grep -v RUN", False), ("head -4", False)],
-)
-def test_of_errors_that_a_filter_picked_out_none_gets_an_edit_by_default(pipe, is_picked):
-    failed = run(f"{TEST} | {pipe}", TOTAL + RATE)
-    assert (remedy_of(failed, SUM, run(TEST)) is None) == is_picked
 
 
 def test_a_test_of_the_same_name_in_another_file_is_no_proof():

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import sys
 
 from hardwon.learn.fixes import actions, code_edits, wording
 from hardwon.learn.fixes.error_trace import Remedy
 from hardwon.records import Step
-from hardwon.toolchains import commands, failures, pipes, symptoms
+from hardwon.toolchains import commands, failures, symptoms
 from hardwon.toolchains.command_line import base_name, parts
 from hardwon.toolchains.rules import RANKS
 
@@ -44,15 +43,11 @@ def is_heading(error: str, step: Step) -> bool:
 def is_cut_to_names(step: Step) -> bool:
     """Whether a filter such as ``| tail`` left only the failed tests' names, and no cause."""
     ranks = [rank for rank, _ in failures.error_lines(step.output)[:1]]
-    # A step keeps only some of a long output, so any limit on the lines may have been reached.
-    return ranks == [RANKS.index("test")] and _is_filtered(step, printed=sys.maxsize)
+    return _is_piped_to(step, "tail", "grep") and ranks == [RANKS.index("test")]
 
 
-def _is_filtered(step: Step, *, printed: int) -> bool:
-    """Whether a filter hid some of a check's output. With 0 `printed` lines, no ``tail`` does."""
-    line, checks = parts(step.action), actions.suspects(step.action, "")
-    seen = {pipes.visibility(line, line.index(check), printed) for check in checks}
-    return not seen <= {pipes.UNPIPED, pipes.WHOLE}
+def _is_piped_to(step: Step, *programs: str) -> bool:
+    return any(part.after == "|" and part.program in programs for part in parts(step.action))
 
 
 def is_other_script(failed: Step, later: Step) -> bool:
@@ -77,7 +72,7 @@ def may_be_for_another_error(error: str, failed: Step, passed: Step) -> bool:
     is_narrower = actions.selects_more(failed.action, passed.action)
     is_narrower = is_narrower and code_edits.has_several_faults(failed.output)
     causes = set(map(failures.signature, failures.causes(failed.output)))
-    return (is_narrower or _is_filtered(failed, printed=0)) and len(causes) > 1
+    return (is_narrower or _is_piped_to(failed, "grep")) and len(causes) > 1
 
 
 def was_for_something_else(tried: Remedy, failed: Step, later: Step) -> bool:
