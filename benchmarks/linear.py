@@ -236,8 +236,7 @@ def parsers(folder):
     from hardwon.core import clock
     from hardwon.exchange.workspace import dates, markdown
     from hardwon.store.postgres.url import Address
-    from hardwon.surfaces.installer import jsonc
-    from hardwon.text import markers, secrets, weights
+    from hardwon.text import jsonc, markers, secrets, weights
     from hardwon.toolchains import commands, failures, signatures, verdicts
 
     memory = Memory(folder / "memory.db", project="bench", semantic=False)

@@ -35,11 +35,13 @@ def test_every_field_is_kept(file_memory, home):
         json.dumps({"steps": [STEP | {"padding": "x" * 70_000}]} | TASK).encode()[:-1]
         + b', "outcome": "partial", "reward": 0.5}',
         PLAIN.encode("cp1252"),
+        PLAIN.replace("denied", "denied" + "\b\1" * 4).encode("cp1252"),
+        PLAIN.replace("denied", "\0".join("denied" * 9)).encode(),
         f"# March\n\n{PLAIN},\n".encode(),
         PLAIN.replace("0.5", '"0.5"').replace("partial", "Partial").encode(),
         PLAIN.replace('"task"', '"Task"').replace("exit_code", "exitCode").encode(),
     ],
-    ids=["sorted", "list", "long", "cp1252", "comment", "quoted", "capitals"],
+    ids=["sorted", "list", "long", "cp1252", "controls", "nuls", "comment", "quoted", "capitals"],
 )
 def test_other_spellings_give_the_same_run(data, file_memory, home):
     (home / "runs.jsonl").write_bytes(data)

@@ -22,7 +22,7 @@ def test_a_short_hand_kept_text_is_read_exactly(text, encoding):
         '- The café page has <meta charset="windows-1252">\n',
         '- The café feed begins <?xml version="1.0" encoding="utf-8"?>\n',
         "- rye\n" * 100_000 + "- café\n",
-        "- \x1b[31mcafé\x1b[0m\n\x1a",
+        "- \x1b[31mcafé\x1b[0m 10%\b\b\b20%\a\n\x1a",
     ],
     ids=["quotes html", "quotes xml", "late accent", "control codes"],
 )

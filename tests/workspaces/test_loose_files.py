@@ -162,6 +162,13 @@ def test_a_files_other_dates_show_whether_the_day_comes_first(file_memory, folde
     assert f"{file_memory.get('EXP-001').created:%F}" == "2026-03-04"
 
 
+@pytest.mark.parametrize("text", ['{"task": "menu"}\n/* left open\n', "{task: 'menu',} // mine"])
+def test_a_task_file_may_have_comments_and_loose_quotes(file_memory, folder, text):
+    (folder / TASK).write_text(text)
+    file_memory.import_(folder / TASK)
+    assert file_memory.resume().run.task == "menu"
+
+
 def test_json_strings_are_not_mistaken_for_slips(file_memory, folder):
     (folder / TASK).write_text('{"task": "Read http://example.com/*a*/ [1,]",}')
     file_memory.import_(folder / TASK)

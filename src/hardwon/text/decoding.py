@@ -29,8 +29,8 @@ def hand_kept_encoding(data: bytes) -> str:
     """
     import chardet
 
-    # Pasted colour codes and an old editor's end mark would make a short text look binary.
-    plain = data.translate(bytes.maketrans(b"\x1b\x1a", b"  "))
+    # The control characters of pasted output would make a short text look binary.
+    plain = data.translate(bytes.maketrans(b"\a\b\x1a\x1b", b"    "))
     found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_HAND_KEPT)
     return found["encoding"] or json.detect_encoding(data)  # UTF-16 too short for chardet
 

@@ -107,7 +107,9 @@ def _blocks(source: Source) -> Iterator[tuple[int, str]]:
         while data := file.readline(limits.LINE_BYTES + 1):
             for row in data.splitlines(keepends=True):
                 # By line, since a program and an editor may both have written to the file.
-                text = row.decode("ascii" if row.isascii() else hand_kept_encoding(row), "replace")
+                # `source` has converted any UTF-16, so control bytes are no sign of an encoding.
+                bare = row.translate(None, bytes(range(32)))
+                text = row.decode("ascii" if row.isascii() else hand_kept_encoding(bare), "replace")
                 number += 1
                 depth = len(text) - len(body := text.lstrip(" \t\ufeff"))
                 if body.startswith("{") and (indent is None or depth <= indent):

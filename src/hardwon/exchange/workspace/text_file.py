@@ -93,7 +93,7 @@ class TextFile:
         return found
 
     def json(self) -> dict[str, Any]:
-        """The file's object. Comments, trailing commas and a code fence around it are allowed.
+        """The file's object. It may be in a code fence, and have the slips that `jsonc` takes.
 
         >>> TextFile("task.json", '{"steps": [1, 2,]} // by hand').json()
         {'steps': [1, 2]}
@@ -153,4 +153,5 @@ def _parse_lenient_json(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError:
-        return jsonc.loads(_JSON_FENCE.sub("", text))
+        # The addition closes a last comment that was left open, and else is a comment itself.
+        return jsonc.loads(_JSON_FENCE.sub("", text) + " //*/")

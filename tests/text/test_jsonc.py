@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.surfaces.installer.jsonc import Document
+from hardwon.text.jsonc import Document
 
 LAYOUTS = [
     "{}\n",
