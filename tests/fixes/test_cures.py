@@ -247,9 +247,12 @@ def test_an_install_with_nothing_to_do_gives_way_to_another_change(install, said
     assert remedy_of(failure, idle, edit("README.md", "+ Hi"), again) == f"Run `{install}`"
 
 
-@pytest.mark.parametrize("pipe", ["tail -3", "tee pip.log", "head -50", "grep -v WARNING"])
+@pytest.mark.parametrize(
+    "pipe",
+    ["| tail -3", "| tee pip.log", "| head -50", "| grep -v WARNING", "> log 2>&1; tail log"],
+)
 def test_an_install_is_seen_to_do_nothing_through_a_pipe_that_keeps_its_end(pipe):
-    idle, cure = Step(f"pip install pyyaml | {pipe}", SATISFIED), Step("source .venv/bin/activate")
+    idle, cure = Step(f"pip install pyyaml {pipe}", SATISFIED), Step("source .venv/bin/activate")
     steps = [fail("python app.py", NO_YAML), idle, cure, Step("python app.py")]
     assert remedy_of(*steps) == f"Run `{cure.action}`"
 

@@ -86,7 +86,8 @@ def _installed_nothing(step: Step) -> bool:
     line = [part for part in parts(step.action) if not actions.sets_up(part)]
     seen = pipes.visibility(line, 0, len(step.output.splitlines()))
     has_end = seen not in (pipes.SOME, pipes.FAILURES)
-    return has_end and pipes.ends_line(line, 0) and symptoms.installed_nothing(step.output)
+    is_own = pipes.ends_line(line, 1 if line[0].writes else 0)  # it may read its log back
+    return has_end and is_own and symptoms.installed_nothing(step.output)
 
 
 @lru_cache(maxsize=256)
