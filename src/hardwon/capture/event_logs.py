@@ -54,7 +54,7 @@ def remove(sessions: Iterable[str]) -> None:
 
 
 def is_idle(session: str) -> bool:
-    """Whether a session's log has had no event for `IDLE_SECONDS`."""
+    """Whether a session's log exists, and has had no event for `IDLE_SECONDS`."""
     try:
         return time.time() - os.path.getmtime(path(session)) > IDLE_SECONDS
     except FileNotFoundError:

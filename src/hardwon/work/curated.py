@@ -91,7 +91,7 @@ def principle_number(key: str | None) -> int:
 
 
 def _sort_key(note: Note) -> tuple[int, int]:
-    """The sort key for `pinned`: the role's position, then the rank or number."""
+    """The sort key for `pinned`: priorities by rank, then principles by number, then facts."""
     if number := principle_number(note.key):
         return 1, number
     if role_of(note) != "priority":
