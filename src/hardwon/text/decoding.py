@@ -1,4 +1,4 @@
-"""Turn bytes into text: by the JSON decoder for what programs write, by chardet for the rest."""
+"""Tell the encoding of bytes: by the JSON decoder for what programs write, else by chardet."""
 
 import json
 from codecs import BOM_UTF16_BE

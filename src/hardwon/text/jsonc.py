@@ -105,7 +105,7 @@ class Document:
         self._set_text(self.text[:start] + text + self.text[end:])
 
     def _decode(self, text: str) -> Any:
-        return loads(text) if self._json5 else json.loads(text)
+        return json.loads(_TOKEN.sub(_as_json, text) if self._json5 else text)
 
     def _end_of(self, value: int) -> int:
         """The position just after the value that starts at `value`."""
@@ -180,7 +180,11 @@ class Document:
 
 
 def loads(text: str) -> Any:
-    """`json.loads` that also takes what a `Document` takes with `json5`. Errors keep their line."""
+    """`json.loads` that also takes what a `Document` takes with `json5`. Errors keep their line.
+
+    >>> loads("{task: 'menu',} // by hand")
+    {'task': 'menu'}
+    """
     return json.loads(_TOKEN.sub(_as_json, _STRING_OR_COMMENT.sub(_blank_comment, text)))
 
 

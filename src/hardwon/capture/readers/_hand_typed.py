@@ -105,11 +105,7 @@ def _blocks(source: Source) -> Iterator[tuple[int, str]]:
     lines: list[str] = []
     with source.open() as file:
         while data := file.readline(limits.LINE_BYTES + 1):
-            for row in data.splitlines(keepends=True):
-                # By line, since a program and an editor may both have written to the file.
-                # `source` has converted any UTF-16, so control bytes are no sign of an encoding.
-                bare = row.translate(None, bytes(range(32)))
-                text = row.decode("ascii" if row.isascii() else hand_kept_encoding(bare), "replace")
+            for text in map(_as_text, data.splitlines(keepends=True)):
                 number += 1
                 depth = len(text) - len(body := text.lstrip(" \t\ufeff"))
                 if body.startswith("{") and (indent is None or depth <= indent):
@@ -121,6 +117,14 @@ def _blocks(source: Source) -> Iterator[tuple[int, str]]:
                 if (size := size + len(text)) > limits.LINE_BYTES:
                     raise InvalidInput(f"line {first} is over {limits.LINE_BYTES // 2**20} MB")
     yield first, "".join(lines)
+
+
+def _as_text(line: bytes) -> str:
+    """Decode one line by itself: a program and an editor may both have written to the file."""
+    if line.isascii():
+        return line.decode()
+    # `Source` has converted any UTF-16, so control bytes are no sign of an encoding.
+    return line.decode(hand_kept_encoding(line.translate(None, bytes(range(32)))), "replace")
 
 
 def _spelling(name: str) -> str:
