@@ -98,7 +98,7 @@ def remove_records(db: Database, removed: Sequence[Record], *, for_good: bool = 
         intents = attempts.intents(db, runs) | set(filter(None, map(promotion.intent_of, removed)))
         # The runs of a removed skill are no longer graduated, and the older versions of a removed
         # run count again.
-        changed = attempts.other_versions(db, runs)
+        changed = {id for _, id in records.versions(db, runs)}.difference(runs)
         for note in removed:
             if note.type == "skill" and (intent := promotion.intent_of(note)):
                 changed.update(attempts.good(db, intent))

@@ -40,13 +40,12 @@ def learn(db: Database, runs: Sequence[Run]) -> None:
 def unlearn(db: Database, removed: Sequence[Record]) -> None:
     """Take what these records taught out of the fixes. Call it before they are deleted."""
     gone = {record.id for record in removed}
-    runs = [record for record in removed if isinstance(record, Run)]
+    runs = [record.id for record in removed if isinstance(record, Run)]
     with db.transaction():
         tables.ATTEMPTS.delete(db, "fix", [fix.id for fix in removed if isinstance(fix, Fix)])
         # An earlier version of a run, stored under the same key, counts again.
-        lineages = records.lineages_of(db, [run.id for run in runs])
-        restored = {line: id for line, id in tables.versions(db, lineages) if id not in gone}
-        touched = tables.remove_runs(db, [*(run.id for run in runs), *restored.values()])
+        restored = {line: id for line, id in records.versions(db, runs) if id not in gone}
+        touched = tables.remove_runs(db, [*runs, *restored.values()])
         for batch in runs_in_batches(db, list(restored.values()), with_steps=True):
             touched |= _add(db, batch)
         refresh(db, touched - gone)

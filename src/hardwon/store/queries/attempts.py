@@ -31,15 +31,6 @@ def remove(db: Database, runs: Collection[str]) -> None:
     db.execute("DELETE FROM attempts WHERE run IN :runs", runs=runs)
 
 
-def other_versions(db: Database, runs: Collection[str]) -> set[str]:
-    """The other runs that were reported under the same keys as these."""
-    ids = db.column(
-        "SELECT id FROM records WHERE lineage IN (SELECT lineage FROM records WHERE id IN :runs)",
-        runs=runs,
-    )
-    return set(ids).difference(runs)
-
-
 def intents(db: Database, runs: Collection[str]) -> set[str]:
     """The intents whose skill or anti-pattern these runs can affect."""
     rows = db.tuples(

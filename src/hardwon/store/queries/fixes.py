@@ -42,12 +42,6 @@ def clear(db: Database) -> None:
     db.execute("DELETE FROM run_errors")
 
 
-def versions(db: Database, lineages: Collection[str]) -> list[tuple[str, str]]:
-    """The lineage and id of every record in the lineages, oldest first."""
-    sql = "SELECT lineage, id FROM records WHERE lineage IN :lineages ORDER BY created, id"
-    return db.tuples(sql, lineages=lineages) if lineages else []
-
-
 def runs_with_failures(db: Database, only: Filter) -> list[str]:
     """The ids of the runs that have a failed step, oldest first."""
     failed = "EXISTS (SELECT 1 FROM steps WHERE run = records.id AND failed = 1)"

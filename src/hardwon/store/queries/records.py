@@ -168,6 +168,13 @@ def history(db: Database, record: Record) -> list[Record]:
     return where(db, f"{versions} {_NEWEST_VERSION_FIRST}", id=record.id)
 
 
+def versions(db: Database, ids: Collection[str]) -> list[tuple[str, str]]:
+    """The lineage and id of every version under these records' keys, oldest first."""
+    same_key = "lineage IN (SELECT lineage FROM records WHERE id IN :ids)"
+    sql = f"SELECT lineage, id FROM records WHERE {same_key} ORDER BY created, id"
+    return db.tuples(sql, ids=ids)
+
+
 def newest_versions(db: Database, lineage: str, most: int) -> list[str]:
     """The ids of the newest records in a lineage, which is all the versions of one key."""
     sql = f"SELECT id FROM records WHERE lineage = :lineage {_NEWEST_VERSION_FIRST} LIMIT {most:d}"
